@@ -1,0 +1,28 @@
+"""Card notation. In the engine a card is `4 * rank + suit`, so cards order as the bring-in does."""
+
+import re
+from collections.abc import Iterable
+
+RANKS = "23456789TJQKA"
+SUITS = "cdhs"
+UNKNOWN = 52  # a card that was dealt but that nobody recorded
+
+NAMES = (*(rank + suit for rank in RANKS for suit in SUITS), "??")
+_NUMBERS = {name.lower(): card for card, name in enumerate(NAMES)}
+_SYMBOLS = str.maketrans("♣♦♥♠", SUITS)
+
+
+def parse_cards(cards: str | Iterable[str]) -> list[int]:
+    """Read cards as people write them.
+
+    >>> [NAMES[card] for card in parse_cards("as 10H, 2♣??")]
+    ['As', 'Th', '2c', '??']
+    """
+    text = cards if isinstance(cards, str) else " ".join(map(str, cards))
+    numbers = []
+    for word in re.findall(r"(?:10|[^\s,])[^\s,]?", text):
+        name = word.lower().replace("10", "t").translate(_SYMBOLS)
+        if name not in _NUMBERS:
+            raise ValueError(f"{word!r} is not a card: write a rank and a suit, as in As or Th")
+        numbers.append(_NUMBERS[name])
+    return numbers

@@ -1,0 +1,207 @@
+"""Who acts, what they may do, and what it does (3, 4)."""
+
+from stud_env.cards import UNKNOWN
+from stud_env.engine import log
+from stud_env.engine.kernel import compiled
+from stud_env.engine.ranking import rank_card, rank_hand
+from stud_env.engine.sets import has, only
+from stud_env.engine.state import (
+    BIG_BET,
+    BRING_IN,
+    CHECK_CALL,
+    COMPLETE,
+    DOOR_SLOT,
+    FOLD,
+    HIGH,
+    NOBODY,
+    RAZZ,
+    SMALL_BET,
+    Table,
+    board,
+    can_act,
+    seat_after,
+)
+
+
+@compiled
+def leading_seat(table: Table) -> int:
+    """The worst door card on third street (3.1); later the best board, first dealt first (3.5)."""
+    if table.named_opener[table.street] != NOBODY:
+        return int(table.named_opener[table.street])
+    leader, best = NOBODY, -64
+    for seat in range(table.seats):
+        if has(table.live, seat):
+            if table.street == 3:
+                claim = -rank_card(table.cards[seat, DOOR_SLOT], table.variant == RAZZ)
+            else:
+                claim = rank_hand(table.variant, board(table, seat))
+            if claim > best:
+                leader, best = seat, claim
+    return leader
+
+
+@compiled
+def pair_is_showing(table: Table) -> bool:
+    """On fourth street. A card missing from a hand history may have made one."""
+    for seat in range(table.seats):
+        if has(table.live, seat) and has(table.face_up[seat], DOOR_SLOT + 1):
+            door, fourth = table.cards[seat, DOOR_SLOT], table.cards[seat, DOOR_SLOT + 1]
+            if door >> 2 == fourth >> 2 or max(door, fourth) == UNKNOWN:
+                return True
+    return False
+
+
+@compiled
+def clear_bets(table: Table) -> None:
+    for seat in range(table.seats):
+        table.bet[seat] = 0
+    table.to_match = table.level = table.full_wagers = table.acted = 0
+
+
+@compiled
+def open_round(table: Table) -> None:
+    third = table.street == 3
+    table.to_match = table.bring_in if third else 0
+    table.unit = table.small_bet if table.street <= 4 else table.big_bet
+    open_pair_rule = table.open_pair_big_bet and table.variant == HIGH and table.street == 4
+    table.open_pair = open_pair_rule and pair_is_showing(table)
+    leader = leading_seat(table)
+    log.note(table, log.LEADS, leader)
+    # An exposed hole card that serves as the door card forces nobody (7.1).
+    by_accident = third and table.untidy and table.exposed[leader] & (only(DOOR_SLOT) - 1) != 0
+    table.bring_in_due = third
+    table.must_open = third and not by_accident and not has(table.all_in, leader)
+    table.turn = seat_after(table, leader, 1) if by_accident else leader
+    table.opener[table.street] = table.last_aggressor = table.turn
+
+
+@compiled
+def faces_wager(table: Table, seat: int) -> bool:
+    return bool(table.bet[seat] < table.to_match)
+
+
+@compiled
+def to_call(table: Table, seat: int) -> int:
+    return int(min(table.to_match - table.bet[seat], table.stack[seat]))
+
+
+@compiled
+def is_due(table: Table, seat: int) -> bool:
+    """4.6"""
+    if can_act(table) == only(seat):
+        for other in range(table.seats):
+            if has(table.live, other) and table.bet[other] > table.bet[seat]:
+                return True
+        return False
+    return has(can_act(table), seat) and (not has(table.acted, seat) or faces_wager(table, seat))
+
+
+@compiled
+def next_due(table: Table) -> int:
+    for steps in range(table.seats):
+        seat = seat_after(table, table.turn, steps)
+        if is_due(table, seat):
+            return seat
+    return NOBODY
+
+
+@compiled
+def most_contested(table: Table, seat: int) -> int:
+    """The most that both this seat and some opponent can put in on this street."""
+    opponents = 0
+    for other in range(table.seats):
+        if other != seat and has(can_act(table), other):
+            opponents = max(opponents, table.bet[other] + table.stack[other])
+    return int(min(opponents, table.bet[seat] + table.stack[seat]))
+
+
+@compiled
+def legal_actions(table: Table, seat: int) -> int:
+    legal = only(BRING_IN) if table.bring_in_due else only(CHECK_CALL)
+    if not table.must_open and (faces_wager(table, seat) or table.fold_without_bet):
+        legal |= only(FOLD)
+    if table.full_wagers > table.max_raises or has(table.acted, seat):  # 4.2, 4.4
+        return legal
+    most = most_contested(table, seat)
+    small = table.unit == table.small_bet
+    if most > table.to_match:
+        incomplete = table.to_match > table.level
+        legal |= only(COMPLETE if incomplete else SMALL_BET if small else BIG_BET)
+    if table.open_pair and small and most > table.level + table.small_bet:  # 4.5
+        legal |= only(BIG_BET)
+    return legal
+
+
+@compiled
+def total_after(table: Table, seat: int, action: int) -> int:
+    """What the seat will have put in on this street once it takes the action."""
+    if action == CHECK_CALL or action == BRING_IN:
+        total = table.to_match
+    elif action == COMPLETE or action == SMALL_BET or action == BIG_BET:
+        total = table.level + (table.big_bet if action == BIG_BET else table.unit)
+    else:
+        total = table.bet[seat]
+    return int(min(total, table.bet[seat] + table.stack[seat]))
+
+
+@compiled
+def put_in(table: Table, seat: int, chips: int) -> None:
+    table.stack[seat] -= chips
+    table.committed[seat] += chips
+    if table.stack[seat] == 0:
+        table.all_in |= only(seat)
+
+
+@compiled
+def kill(table: Table, seat: int) -> None:
+    table.live &= ~only(seat)
+    table.dealt_in &= ~only(seat)
+
+
+@compiled
+def fold(table: Table, seat: int) -> None:
+    if faces_wager(table, seat) or not table.deals_to_dead_hands:
+        kill(table, seat)
+    else:
+        table.live &= ~only(seat)  # the cards keep coming until somebody bets (4.7)
+
+
+@compiled
+def raise_to(table: Table, total: int) -> None:
+    table.to_match = total
+    if 2 * (total - table.level) >= table.unit:  # a full wager reopens the betting (4.3)
+        if total == table.level + table.big_bet:
+            table.unit = table.big_bet
+        table.level = total
+        table.full_wagers += 1
+        table.acted = 0
+
+
+@compiled
+def take_action(table: Table, seat: int, action: int, flags: int) -> None:
+    total = total_after(table, seat, action)
+    put_in(table, seat, total - table.bet[seat])
+    table.bet[seat] = total
+    if has(table.all_in, seat):
+        flags |= log.ALL_IN
+    log.note(table, action, seat, table.full_wagers | flags, total)
+    if action == FOLD:
+        fold(table, seat)
+    else:
+        table.bring_in_due = table.must_open = False
+    if total > table.to_match:
+        raise_to(table, total)
+        table.last_aggressor = seat
+        table.dealt_in = table.live
+    table.acted |= only(seat)
+    table.turn = seat_after(table, seat, 1)
+
+
+@compiled
+def post_antes(table: Table) -> None:
+    for seat in range(table.seats):
+        if has(table.live, seat):
+            put_in(table, seat, min(table.ante[seat], table.stack[seat]))
+            if not table.ante_trimming:  # then even a short ante plays for all of them
+                table.dead_money += table.committed[seat]
+                table.committed[seat] = 0

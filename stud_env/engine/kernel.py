@@ -1,0 +1,80 @@
+"""The two decorators that compile the engine, and a disk cache that cannot go stale."""
+
+import ast
+import hashlib
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from numba.extending import register_jitable
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_PACKAGES = ("stud_env", "stud_agents")
+# Compiled code never allocates, so it can do without reference counting.
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+
+
+def compiled(function: F) -> F:
+    """A function for kernels to call. From Python it runs as plain Python."""
+    return cast(F, register_jitable(**_OPTIONS)(function))
+
+
+def kernel(function: F) -> F:
+    """An entry point from Python: compiled on first use, then loaded from disk."""
+    # Numba's cache notices edits to the kernel's own file only, and ignores NUMBA_BOUNDSCHECK.
+    # It files kernels by name, so the name carries everything else that they depend on.
+    function.__qualname__ += f"_{_digest(function.__module__)}"
+    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    with suppress(RuntimeError):  # with nowhere to write, each process compiles for itself
+        dispatcher.enable_caching()
+    return cast(F, dispatcher)
+
+
+@cache
+def _digest(module: str) -> str:
+    """A hash of the module's source and of all the project's source that it imports."""
+    sources, unread = {}, [module]
+    while unread:
+        name = unread.pop()
+        if name not in sources:
+            sources[name], imports = _read(name)
+            unread += imports
+    flag = str(numba.config.BOUNDSCHECK).encode()
+    return hashlib.sha256(flag + b"".join(sources[n] for n in sorted(sources))).hexdigest()[:12]
+
+
+@cache
+def _read(module: str) -> tuple[bytes, list[str]]:
+    source = Path(str(sys.modules[module].__file__)).read_bytes()
+    names = _imports(ast.parse(source))
+    return source, [name for name in names if name.startswith(_PACKAGES) and name in sys.modules]
+
+
+def _imports(tree: ast.Module) -> Iterator[str]:
+    for node in tree.body:
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield str(node.module)
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    said = False
+
+    def on_start(self, event: Any) -> None:
+        if not self.said and event.data["dispatcher"].py_func.__module__.startswith(_PACKAGES):
+            self.said = True
+            print("stud-env: compiling for first use; later runs start at once.", file=sys.stderr)
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())

@@ -1,0 +1,54 @@
+"""The hand's public record. Observations, announcements and hand histories all read it."""
+
+from stud_env.engine.kernel import compiled
+from stud_env.engine.state import BRING_IN, NUM_ACTIONS, Table
+
+# An entry's kind is an action, or one of these. A comment gives the detail and the amount.
+(
+    STREET,
+    LEADS,  # the low card on third street, the best board later
+    RESHUFFLE,
+    COMMON_CARD,
+    EXPOSED,  # the card
+    OFF_TABLE,  # the card
+    MISDEAL,
+    BOTH_EXPOSED,
+    WRONG_BRING_IN,
+    VOID_BRING_IN,  # replaces the action once it is taken back
+    TAKEN_BACK,
+    BRING_IN_STANDS,
+    EXTRA_CARD,
+    MISSING_CARD,
+    LEAVES,
+    RETURNS,
+    PICKS_UP,
+    KILLED,
+    UNCALLED,  # nothing; the chips
+    SHOWS,
+    MUCKS,
+    WINS,  # the pot's number, and flags; the chips
+) = range(NUM_ACTIONS, NUM_ACTIONS + 22)
+
+# The low bits of an action's detail count the full wagers before it on its street.
+NUMBER = 7
+FORCED, ALL_IN, RIVER_CHOICE = 8, 16, 32
+HIGH_HALF, LOW_HALF, UNCONTESTED = 8, 16, 32
+
+
+@compiled
+def note(table: Table, kind: int, seat: int, detail: int = 0, amount: int = 0) -> None:
+    table.log[table.logged] = kind | seat << 5 | table.street << 8 | detail << 11 | amount << 17
+    table.logged += 1
+
+
+@compiled
+def read_entry(entry: int) -> tuple[int, int, int, int, int]:
+    """Kind, seat, street, detail and amount."""
+    return entry & 31, entry >> 5 & 7, entry >> 8 & 7, entry >> 11 & 63, entry >> 17
+
+
+@compiled
+def void_bring_in(table: Table) -> None:
+    for index in range(table.logged):
+        if read_entry(table.log[index])[0] == BRING_IN:
+            table.log[index] += VOID_BRING_IN - BRING_IN

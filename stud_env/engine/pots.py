@@ -1,0 +1,154 @@
+"""The showdown and the pots (6)."""
+
+from stud_env.cards import UNKNOWN
+from stud_env.engine import log
+from stud_env.engine.kernel import compiled
+from stud_env.engine.ranking import rank_card, rank_eight_or_better, rank_hand
+from stud_env.engine.sets import count, first, has, only
+from stud_env.engine.state import (
+    HILO,
+    RAZZ,
+    SLOTS,
+    Array,
+    Table,
+    cards_in,
+    common_cards,
+    seat_after,
+)
+
+NO_LIMIT = 1 << 62
+
+
+@compiled
+def give_back(table: Table, seat: int, above: int) -> None:
+    chips = table.committed[seat] - above
+    if chips > 0:
+        table.committed[seat] -= chips
+        table.stack[seat] += chips
+        log.note(table, log.UNCALLED, seat, 0, chips)
+
+
+@compiled
+def claim(table: Table, seat: int) -> int:
+    """The most that a live hand can win from each opponent."""
+    return int(table.committed[seat]) if has(table.all_in, seat) else NO_LIMIT
+
+
+@compiled
+def return_unmatched_chips(table: Table) -> None:
+    """6.1. A dead hand's chips stay in, as far as any live hand can win them."""
+    for seat in range(table.seats):
+        matched = 0
+        for other in range(table.seats):
+            if other != seat and has(table.live, seat):
+                matched = max(matched, table.committed[other])
+            elif other != seat and has(table.live, other):
+                matched = max(matched, claim(table, other))
+        give_back(table, seat, matched)
+
+
+@compiled
+def best_of(table: Table, seats: int, worth: Array) -> int:
+    """Those of the seats that are worth most."""
+    winners, best = 0, -NO_LIMIT
+    for seat in range(table.seats):
+        if has(seats, seat) and worth[seat] >= best:
+            winners = only(seat) | (winners if worth[seat] == best else 0)
+            best = worth[seat]
+    return winners
+
+
+@compiled
+def winners_among(table: Table, contenders: int) -> tuple[int, int]:
+    """The seats that win the pot or its high half, and those that win its low half."""
+    contenders = best_of(table, contenders, table.standing)  # the last hands are never killed (7.7)
+    lows = best_of(table, contenders, table.low_strength)
+    return best_of(table, contenders, table.strength), lows if table.low_strength[
+        first(lows)
+    ] else 0
+
+
+@compiled
+def show_down(table: Table) -> None:
+    """Rank the live hands, and show or muck each in turn (6.4)."""
+    for seat in range(table.seats):
+        if has(table.live, seat):
+            cards = cards_in(table, seat, table.held[seat]) | common_cards(table)
+            table.strength[seat] = rank_hand(table.variant, cards)
+            table.low_strength[seat] = rank_eight_or_better(cards) if table.variant == HILO else 0
+    for steps in range(table.seats):
+        seat = seat_after(table, table.last_aggressor, steps)
+        if has(table.live, seat):
+            # Its best chance is its last pot, where it has the fewest rivals.
+            rivals = 0
+            for other in range(table.seats):
+                if has(table.live, other) and table.committed[other] >= table.committed[seat]:
+                    rivals |= only(other)
+            rivals = best_of(table, rivals, table.standing)
+            highs, lows = winners_among(table, rivals & table.shown | only(seat))
+            if has(rivals & (highs | lows | table.all_in), seat):
+                table.shown |= only(seat)
+            log.note(table, log.SHOWS if has(table.shown, seat) else log.MUCKS, seat)
+
+
+@compiled
+def best_card(table: Table, seat: int, for_low: bool) -> int:
+    best = -1
+    for slot in range(SLOTS):
+        if has(table.held[seat], slot) and table.cards[seat, slot] != UNKNOWN:
+            best = max(best, rank_card(table.cards[seat, slot], for_low))
+    return best * 8 - seat  # the seat settles it between hands that nobody recorded
+
+
+@compiled
+def split(table: Table, chips: int, winners: int, for_low: bool, detail: int) -> None:
+    """Equal shares, with the odd chips going by best card (6.3)."""
+    share, odd_chips = divmod(chips, count(winners))
+    for seat in range(table.seats):
+        if has(winners, seat):
+            ahead = 0
+            for other in range(table.seats if odd_chips else 0):
+                if has(winners, other):
+                    ahead += best_card(table, other, for_low) > best_card(table, seat, for_low)
+            won = share + (ahead < odd_chips)
+            table.stack[seat] += won
+            log.note(table, log.WINS, seat, detail, won)
+
+
+@compiled
+def award(table: Table, number: int, chips: int, contenders: int) -> None:
+    if count(contenders) == 1:
+        split(table, chips, contenders, False, number | log.UNCONTESTED)
+        return
+    highs, lows = winners_among(table, contenders)
+    if lows == 0 or lows == highs:
+        both = log.HIGH_HALF | log.LOW_HALF if lows else 0
+        split(table, chips, highs, table.variant == RAZZ, number | both)
+    else:
+        split(table, chips - chips // 2, highs, False, number | log.HIGH_HALF)
+        split(table, chips // 2, lows, True, number | log.LOW_HALF)
+
+
+@compiled
+def settle(table: Table) -> None:
+    return_unmatched_chips(table)
+    if count(table.live) > 1:
+        show_down(table)
+    contenders, number, floor = table.live, 0, 0
+    while contenders:  # each all-in level closes a pot
+        level = NO_LIMIT
+        for seat in range(table.seats):
+            if has(contenders, seat):
+                level = min(level, claim(table, seat))
+        chips, table.dead_money = table.dead_money, 0
+        for seat in range(table.seats):
+            chips += max(min(table.committed[seat], level) - floor, 0)
+        if chips:
+            award(table, number, chips, contenders)
+            number += 1
+        for seat in range(table.seats):
+            if claim(table, seat) <= level:
+                contenders &= ~only(seat)
+        floor = level
+    for seat in range(table.seats):
+        table.committed[seat] = 0

@@ -1,0 +1,108 @@
+"""What a set of up to seven cards is worth. A greater number is always the better hand."""
+
+from stud_env.engine.kernel import compiled
+from stud_env.engine.sets import count, highest, lowest
+from stud_env.engine.state import RAZZ
+
+HIGH_CARD, PAIR, TWO_PAIR, TRIPS, STRAIGHT, FLUSH, FULL_HOUSE, QUADS, STRAIGHT_FLUSH = range(9)
+
+ALL_RANKS = 0x1FFF
+ACE_TO_EIGHT = 0xFF
+LOW_BASE = 1 << 30  # a low is worth this less its value as a poker hand
+
+
+@compiled
+def value(category: int, ranks: int, kickers: int) -> int:
+    return category << 26 | ranks << 13 | kickers
+
+
+@compiled
+def read_value(worth: int) -> tuple[int, int, int]:
+    """Category, the ranks that make it, and the kickers."""
+    return worth >> 26, worth >> 13 & ALL_RANKS, worth & ALL_RANKS
+
+
+@compiled
+def ranks_of_suit(cards: int, suit: int) -> int:
+    return cards >> 16 * suit & ALL_RANKS
+
+
+@compiled
+def ace_low(ranks: int) -> int:
+    return (ranks << 1 | ranks >> 12) & ALL_RANKS
+
+
+@compiled
+def rank_counts(cards: int) -> tuple[int, int, int, int]:
+    """The ranks held at least once, twice, three times and four times."""
+    c, d = ranks_of_suit(cards, 0), ranks_of_suit(cards, 1)
+    h, s = ranks_of_suit(cards, 2), ranks_of_suit(cards, 3)
+    twice = c & d | h & s | (c | d) & (h | s)
+    return c | d | h | s, twice, c & d & (h | s) | h & s & (c | d), c & d & h & s
+
+
+@compiled
+def rank_by_pairs(ranks: int, pairs: int, trips: int, quads: int) -> int:
+    """The best five cards, straights and flushes aside."""
+    if quads:
+        return value(QUADS, quads, highest(ranks ^ quads, 1))
+    if trips:
+        trips = highest(trips, 1)
+        if pairs != trips:
+            return value(FULL_HOUSE, trips, highest(pairs ^ trips, 1))
+        return value(TRIPS, trips, highest(ranks ^ trips, 2))
+    if count(pairs) >= 2:
+        pairs = highest(pairs, 2)
+        return value(TWO_PAIR, pairs, highest(ranks ^ pairs, 1))
+    if pairs:
+        return value(PAIR, pairs, highest(ranks ^ pairs, 3))
+    return value(HIGH_CARD, highest(ranks, 5), 0)
+
+
+@compiled
+def best_straight(ranks: int) -> int:
+    """The top rank of the best straight, as a set; empty if there is none."""
+    run = ranks << 1 | ranks >> 12  # the ace plays at both ends
+    return highest(run & run >> 1 & run >> 2 & run >> 3 & run >> 4, 1) << 3
+
+
+@compiled
+def rank_high(cards: int) -> int:
+    # Seven cards that hold a flush or a straight cannot hold a full house or quads as well.
+    for suit in range(4):
+        suited = ranks_of_suit(cards, suit)
+        if count(suited) >= 5:
+            top = best_straight(suited)
+            return value(STRAIGHT_FLUSH, top, 0) if top else value(FLUSH, highest(suited, 5), 0)
+    ranks, pairs, trips, quads = rank_counts(cards)
+    top = best_straight(ranks)
+    return value(STRAIGHT, top, 0) if top else rank_by_pairs(ranks, pairs, trips, quads)
+
+
+@compiled
+def rank_low(cards: int) -> int:
+    """The lowest five cards, ace low, repeating a rank only where it must (9)."""
+    ranks, pairs, trips, quads = rank_counts(cards)
+    ranks = lowest(ace_low(ranks), 5)
+    pairs = lowest(ace_low(pairs), 5 - count(ranks))
+    trips = lowest(ace_low(trips), 5 - count(ranks) - count(pairs))
+    quads = lowest(ace_low(quads), 5 - count(ranks) - count(pairs) - count(trips))
+    return LOW_BASE - rank_by_pairs(ranks, pairs, trips, quads)
+
+
+@compiled
+def rank_eight_or_better(cards: int) -> int:
+    """The low, or 0 if it does not qualify."""
+    return rank_low(cards) if count(ace_low(rank_counts(cards)[0]) & ACE_TO_EIGHT) >= 5 else 0
+
+
+@compiled
+def rank_hand(variant: int, cards: int) -> int:
+    """What opens a round and wins the pot, or in hi-lo its high half."""
+    return rank_low(cards) if variant == RAZZ else rank_high(cards)
+
+
+@compiled
+def rank_card(card: int, for_low: bool) -> int:
+    """One card, suits breaking ties: the ace of spades is best, or for lows the ace of clubs."""
+    return 51 - (card + 4) % 52 if for_low else card

@@ -1,0 +1,181 @@
+"""The table record: everything about one hand, in a fixed number of bytes."""
+
+from typing import Annotated, Any, Protocol, get_type_hints
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stud_env.engine.kernel import compiled
+from stud_env.engine.sets import card_set, has
+from stud_env.rules import MAX_SEATS, VARIANTS, Action
+
+FOLD, CHECK_CALL, BRING_IN, COMPLETE, SMALL_BET, BIG_BET, DECLARE_ALL_IN = map(int, Action)
+NUM_ACTIONS = len(Action)
+HIGH, RAZZ, HILO = range(len(VARIANTS))
+
+NOBODY = -1
+NO_CARD = -1
+NEVER = 2**15 - 1
+
+# A seat's cards lie in seven slots; street s fills slot s - 1. The mini game skips slot 0.
+SLOTS = 7
+DOOR_SLOT = 2
+RIVER_SLOT = 6
+
+BY_THE_RULES, OWN_RIVERS, COMMON_RIVER = range(3)
+
+# At most 365 actions with eight seats and six raises, and under 270 other entries.
+LOG_LENGTH = 640
+
+Array = NDArray[Any]
+Number = Annotated[int, np.int64]
+Flag = Annotated[bool, np.bool_]
+Rate = Annotated[float, np.float64]
+Seats = Annotated[int, np.int64]  # a set
+NumberPerSeat = Annotated[Array, (np.int64, MAX_SEATS)]
+CountPerSeat = Annotated[Array, (np.int16, MAX_SEATS)]
+SlotsPerSeat = Annotated[Array, (np.int8, MAX_SEATS)]  # a set each
+SeatPerStreet = Annotated[Array, (np.int8, 8)]
+
+
+class Table(Protocol):
+    # The game
+    seats: Number
+    variant: Number
+    deck: Number  # a set of cards
+    first_slot: Number
+    last_street: Number
+    bring_in: Number
+    small_bet: Number
+    big_bet: Number
+    max_raises: Number
+    open_pair_big_bet: Flag
+    fold_without_bet: Flag
+    reshuffle_muck: Flag
+    tournament: Flag
+
+    # The cards
+    seed: Annotated[np.uint64, np.uint64]
+    shuffle: Annotated[np.uint64, np.uint64]
+    cards: Annotated[Array, (np.int8, (MAX_SEATS, SLOTS))]  # those still to come as well
+    held: SlotsPerSeat  # dealt so far
+    face_up: SlotsPerSeat
+    common_card: Number
+    has_common_card: Flag
+
+    # The players
+    live: Seats
+    dealt_in: Seats  # the live hands, and those that folded without a bet (4.7)
+    all_in: Seats
+    shown: Seats
+    choosing: Seats  # yet to answer an exposed river (7.4)
+
+    # The betting round
+    street: Number
+    actor: Number
+    legal: Number  # the actor's set of actions
+    turn: Number  # where the search for the next actor starts
+    acted: Seats  # since the last full wager
+    to_match: Number
+    level: Number
+    unit: Number
+    full_wagers: Number
+    last_aggressor: Number
+    bring_in_due: Flag
+    must_open: Flag
+    open_pair: Flag
+    untidy: Flag  # whether to look for irregularities at all
+    opener: SeatPerStreet
+    decisions: Number
+    logged: Number
+
+    # The chips
+    stack: NumberPerSeat
+    bet: NumberPerSeat  # on this street
+    committed: NumberPerSeat  # in the whole hand
+    starting_stack: NumberPerSeat
+    ante: NumberPerSeat
+    dead_money: Number
+
+    # How other card rooms differ, for following their hand histories
+    ante_trimming: Flag
+    deals_to_dead_hands: Flag
+    river_deal: Annotated[int, np.int8]
+    named_opener: SeatPerStreet
+
+    # The showdown
+    standing: CountPerSeat  # 0, or lower for a hand that is fouled or mucked
+    strength: NumberPerSeat
+    low_strength: NumberPerSeat
+
+    # The short deck
+    staged_rivers: Seats
+    reshuffled_rivers: Seats
+
+    # Irregularities
+    exposed_card_rate: Rate
+    off_table_rate: Rate
+    absence_rate: Rate
+    exposed: SlotsPerSeat
+    off_table: SlotsPerSeat
+    missing: SlotsPerSeat
+    extra_card: Seats
+    wrong_bring_in: Number
+    noticed_after: Number
+    wrong_bring_in_open: Flag
+    away: Seats
+    leaves: CountPerSeat  # in decisions made
+    returns: CountPerSeat
+    picks_up: CountPerSeat  # on which street
+    picked_up: Seats
+
+    # Last, and only ever appended to, so that a search can save and restore what precedes it.
+    log: Annotated[Array, (np.int64, LOG_LENGTH)]
+
+
+def record_type(protocol: type) -> np.dtype[Any]:
+    """The NumPy record that a Protocol's annotations describe."""
+    hints = get_type_hints(protocol, include_extras=True)
+    members = [(name, hint.__metadata__[0]) for name, hint in hints.items()]
+    return np.dtype((np.record, np.dtype(members, align=True)))
+
+
+TABLE = record_type(Table)
+
+
+@compiled
+def seat_after(table: Table, seat: int, steps: int) -> int:
+    seat += steps
+    return seat - table.seats if seat >= table.seats else seat
+
+
+@compiled
+def can_act(table: Table) -> int:
+    return table.live & ~table.all_in
+
+
+@compiled
+def cards_in(table: Table, seat: int, slots: int) -> int:
+    """The set of cards in some of a seat's slots."""
+    cards = 0
+    for slot in range(SLOTS):
+        cards |= card_set(table.cards[seat, slot]) * has(slots, slot)
+    return cards & table.deck  # NO_CARD and UNKNOWN fall outside it
+
+
+@compiled
+def common_cards(table: Table) -> int:
+    return card_set(table.common_card) & table.deck if table.has_common_card else 0
+
+
+@compiled
+def board(table: Table, seat: int) -> int:
+    return cards_in(table, seat, table.face_up[seat]) | common_cards(table)
+
+
+@compiled
+def pot(table: Table) -> int:
+    chips = table.dead_money
+    for seat in range(table.seats):
+        chips += table.committed[seat]
+    return chips

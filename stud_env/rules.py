@@ -1,0 +1,177 @@
+"""The actions, and the options that define a game."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields
+from difflib import get_close_matches
+from enum import IntEnum
+from numbers import Integral, Real
+from typing import Any, Literal, Self, get_args
+
+Variant = Literal["high", "razz", "hilo"]
+VARIANTS: tuple[Variant, ...] = get_args(Variant)
+
+ENV_VERSION = 0  # the -v of every id: bump it when rules, observations or rewards change
+MAX_SEATS = 8
+MAX_RAISES = 6
+MAX_CHIPS = 10**12
+
+_DERIVED: Any = None  # follows from the small bet unless given
+
+
+class Action(IntEnum):
+    FOLD = 0
+    CHECK_CALL = 1
+    BRING_IN = 2
+    COMPLETE = 3
+    SMALL_BET = 4
+    BIG_BET = 5
+    DECLARE_ALL_IN = 6
+
+
+class IllegalActionError(ValueError):
+    """The rules do not allow this action now. Nothing has changed."""
+
+
+def whole_number(name: str, value: Any, low: int, high: int) -> int:
+    """`value` as an int, or an error that names it."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        raise ValueError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r}")
+    return int(value)
+
+
+def refuse_unknown(kind: str, given: Iterable[str], known: Iterable[str]) -> None:
+    """Raise for the first of `given` that is not `known`, suggesting what was meant."""
+    known = list(known)
+    for name in given:
+        if name not in known:
+            close = get_close_matches(str(name), known, n=1)
+            hint = f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(known)}"
+            raise ValueError(f"unknown {kind} {name!r}; {hint}")
+
+
+@dataclass(frozen=True)
+class Rules:
+    """A game of stud. Amounts are whole chips.
+
+    >>> rules = Rules(num_players=3, small_bet=10)
+    >>> rules.bring_in, rules.big_bet, rules.starting_stacks
+    (5, 20, (500, 500, 500))
+    """
+
+    num_players: int = 2
+    """Two to eight."""
+    variant: Variant = "high"
+    """Stud high, razz, or hi-lo eight or better."""
+    ante: int = 1
+    small_bet: int = 4
+    bring_in: int = _DERIVED
+    """Half the small bet unless given."""
+    big_bet: int = _DERIVED
+    """Twice the small bet unless given."""
+    stacks: int | Sequence[int] = _DERIVED
+    """One for all, or one per seat. 50 small bets unless given."""
+    max_raises: int = 3
+    """Raises allowed after the bet on each street, up to six."""
+    open_pair_big_bet: bool = True
+    """A pair showing on fourth street opens the big bet (stud high only)."""
+    fold_without_bet: bool = False
+    """A player who could check may fold."""
+    reshuffle_muck: bool = True
+    """Discards are shuffled back in when the river runs short."""
+    tournament: bool = False
+    """An exposed hole card is a misdeal."""
+    exposed_card_rate: float = 0.0
+    """The chance that a down card is dealt face up."""
+    off_table_rate: float = 0.0
+    """The chance that a card is dealt off the table."""
+    absence_rate: float = 0.0
+    """The chance that a player misses the hand."""
+    mini_game: bool = False
+    """Eight cards, one hole card and two streets: see `Rules.mini`."""
+
+    def __post_init__(self) -> None:
+        def settle(name: str, low: int, high: int, default: int | None = None) -> None:
+            value = getattr(self, name)
+            value = whole_number(name, default if value is None else value, low, high)
+            object.__setattr__(self, name, value)
+
+        refuse_unknown("variant", [self.variant], VARIANTS)
+        settle("num_players", 2, MAX_SEATS)
+        settle("max_raises", 0, MAX_RAISES)
+        settle("ante", 0, MAX_CHIPS)
+        settle("small_bet", 2, MAX_CHIPS)
+        settle("bring_in", 1, MAX_CHIPS, default=self.small_bet // 2)
+        settle("big_bet", 1, MAX_CHIPS, default=2 * self.small_bet)
+        if self.bring_in >= self.small_bet:
+            raise ValueError(f"bring_in {self.bring_in} must be below small_bet {self.small_bet}")
+        if self.big_bet <= self.small_bet:
+            raise ValueError(f"big_bet {self.big_bet} must be above small_bet {self.small_bet}")
+        if isinstance(self.stacks, Iterable) and not isinstance(self.stacks, str):
+            stacks = tuple(whole_number("each of stacks", s, 1, MAX_CHIPS) for s in self.stacks)
+            if len(stacks) != self.num_players:
+                raise ValueError(f"stacks has {len(stacks)} entries for {self.num_players} seats")
+            object.__setattr__(self, "stacks", stacks)
+        else:
+            settle("stacks", 1, MAX_CHIPS, default=50 * self.small_bet)
+        self._check_options()
+
+    def _check_options(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if field.type is bool and value not in (True, False):
+                raise ValueError(f"{field.name} must be True or False, not {value!r}")
+            if field.type is float and not (isinstance(value, Real) and 0 <= float(value) <= 1):
+                raise ValueError(f"{field.name} must be a probability from 0 to 1, not {value!r}")
+        if self.mini_game and (self.num_players != 2 or self.variant != "high" or self.untidy):
+            raise ValueError("the mini game is heads-up stud high, without irregularities")
+
+    @classmethod
+    def of(cls, rules: Self | None = None, **options: Any) -> Self:
+        """The rules that an environment's arguments name: a `Rules`, or its fields."""
+        refuse_unknown("option", options, (field.name for field in fields(cls)))
+        if rules is None:
+            return cls(**options)
+        if not isinstance(rules, cls):
+            raise TypeError(f"rules must be a Rules, not {rules!r}")
+        if options:
+            raise ValueError(f"give rules or its fields, not both: got {', '.join(options)} too")
+        return rules
+
+    @classmethod
+    def card_room(cls, **options: Any) -> Self:
+        """A live game: dealers slip, players wander off, and anyone may fold without a bet."""
+        rates = {"exposed_card_rate": 0.002, "off_table_rate": 0.0005, "absence_rate": 0.01}
+        return cls.of(**{"fold_without_bet": True, **rates, **options})
+
+    @classmethod
+    def mini(cls, **options: Any) -> Self:
+        """A solvable heads-up stud: jack to ace in two suits, one hole card, two streets."""
+        return cls.of(**{"mini_game": True, "max_raises": 1, **options})
+
+    @property
+    def starting_stacks(self) -> tuple[int, ...]:
+        if isinstance(self.stacks, int):
+            return (self.stacks,) * self.num_players
+        return tuple(self.stacks)
+
+    @property
+    def untidy(self) -> bool:
+        """Whether irregularities happen by chance."""
+        return bool(self.exposed_card_rate or self.off_table_rate or self.absence_rate)
+
+    @property
+    def last_street(self) -> int:
+        return 4 if self.mini_game else 7
+
+    @property
+    def hole_cards(self) -> int:
+        """The down cards dealt on third street."""
+        return 1 if self.mini_game else 2
+
+    @property
+    def ranks(self) -> str:
+        return "JQKA" if self.mini_game else "23456789TJQKA"
+
+    @property
+    def suits(self) -> str:
+        return "hs" if self.mini_game else "cdhs"

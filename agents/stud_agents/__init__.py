@@ -1,0 +1,1 @@
+"""Agents that learn stud, and the tools that measure them."""

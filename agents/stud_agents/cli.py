@@ -1,0 +1,41 @@
+"""The `stud` command. It imports a command's module only to run it, so that help is instant."""
+
+import os
+import sys
+from importlib import import_module
+
+COMMANDS = {
+    "train": "Train an agent: ppo, nfsp, deep-cfr or mccfr",
+    "eval": "Play agents against each other on duplicate deals",
+    "exploit": "Measure what a best response wins from an agent",
+    "sweep": "Train algorithms × settings × seeds, here or on a Ray cluster",
+    "play": "Play against agents in the terminal",
+    "replay": "Check hand histories against the rules, or step through one",
+    "plot": "Draw the learning curves of runs",
+    "chart": "Draw how an agent plays third street",
+}
+USAGE = "\n".join(
+    [
+        "Seven Card Stud for reinforcement learning.\n",
+        "usage: stud COMMAND [--help]\n",
+        *(f"  {name:<9}{summary}" for name, summary in COMMANDS.items()),
+    ]
+)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    command, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    if command in ("-h", "--help"):
+        print(USAGE)
+        return 0
+    if command not in COMMANDS:
+        print(f"stud: unknown command {command!r}\n\n{USAGE}", file=sys.stderr)
+        return 2
+    sys.path.append(os.getcwd())  # for agents named as module:attribute
+    try:
+        return int(import_module(f"stud_agents.commands.{command}").main(rest))
+    except (ValueError, OSError) as error:
+        print(f"stud {command}: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

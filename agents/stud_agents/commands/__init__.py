@@ -1,0 +1,1 @@
+"""One module for each `stud` command. Each has `main(arguments) -> exit status`."""

@@ -1,0 +1,28 @@
+"""The PettingZoo and Gymnasium environments, and their ids."""
+
+from typing import Any
+
+import gymnasium
+import pettingzoo
+
+from stud_env.rules import ENV_VERSION, Rules
+
+GAMES: list[tuple[str, str, dict[str, Any]]] = [
+    ("SevenCardStud", "seven_card_stud", {}),
+    ("Razz", "razz", {"variant": "razz"}),
+    ("StudHiLo", "stud_hi_lo", {"variant": "hilo"}),
+    ("MiniStud", "mini_stud", {"mini_game": True, "max_raises": Rules.mini().max_raises}),
+]
+
+
+def register() -> None:
+    for gymnasium_name, pettingzoo_name, options in GAMES:
+        gymnasium.register(
+            f"{gymnasium_name}-v{ENV_VERSION}",
+            entry_point="stud_env.envs.single:StudEnv",
+            vector_entry_point="stud_env.envs.vector:StudVectorEnv",
+            kwargs=options,
+        )
+        pettingzoo.register(
+            "aec", f"stud/{pettingzoo_name}-v{ENV_VERSION}", "stud_env.envs.aec:env", kwargs=options
+        )

@@ -1,0 +1,138 @@
+"""The PettingZoo environment: every seat is an agent, and an episode is one hand."""
+
+from typing import Any
+
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from stud_env.engine.state import Array
+from stud_env.envs.common import METADATA, Dealer, ForfeitWarning, observation_space, vector_space
+from stud_env.hand import Hand, checked_action
+from stud_env.history.announcements import Announcement
+from stud_env.render import Renderer
+from stud_env.rules import ENV_VERSION, Action, Rules
+
+
+class RawStudEnv(AECEnv):  # type: ignore[misc]
+    """Raises IllegalActionError for a masked-out action. Takes a `Rules`, or its fields.
+
+    Renders as a spectator sees the table, or as `render_seat` does; `render_hidden` shows all.
+    """
+
+    metadata = METADATA | {"name": f"seven_card_stud_v{ENV_VERSION}", "is_parallelizable": False}
+
+    def __init__(
+        self,
+        rules: Rules | None = None,
+        *,
+        render_mode: str | None = None,
+        render_seat: int | None = None,
+        render_hidden: bool = False,
+        **options: Any,
+    ) -> None:
+        super().__init__()
+        self.rules = rules = Rules.of(rules, **options)
+        if render_seat is not None and render_seat not in range(rules.num_players):
+            raise ValueError(f"render_seat must be a seat's number, not {render_seat!r}")
+        self.render_mode, self.render_seat = render_mode, render_seat
+        self.possible_agents = [f"player_{seat}" for seat in range(rules.num_players)]
+        self.observation_spaces = {a: observation_space(rules) for a in self.possible_agents}
+        self.action_spaces: dict[str, spaces.Discrete[Any]] = {
+            agent: spaces.Discrete(len(Action)) for agent in self.possible_agents
+        }
+        self.state_space = vector_space(rules)
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self._dealer, self._renderer = Dealer(rules), Renderer(render_mode, render_hidden)
+        self._forfeits = ForfeitWarning()
+        self._hand: Hand | None = None
+        self._paid = False
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> "spaces.Discrete[Any]":
+        return self.action_spaces[agent]
+
+    @property
+    def hand(self) -> Hand:
+        """The hand in play, hidden cards and all."""
+        if self._hand is None:
+            raise RuntimeError("call reset() first")
+        return self._hand
+
+    @property
+    def announcements(self) -> tuple[Announcement, ...]:
+        return self.hand.announcements
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Deal a hand. `options` may fix its stacks, cards, common_card and irregularities."""
+        self._hand, self._paid = self._dealer.deal(seed, options), False
+        self.agents = agents = self.possible_agents[:]
+        self.rewards = dict.fromkeys(agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(agents, 0.0)
+        self.terminations = dict.fromkeys(agents, False)
+        self.truncations = dict.fromkeys(agents, False)
+        self.infos = {agent: {"illegal_action": 0} for agent in agents}
+        self._skip_agent_selection = None
+        # A hand with no decision in it gives seat 0 one step, which delivers the rewards.
+        self.agent_selection = agents[self._hand.actor or 0]
+        if self.render_mode == "human":
+            self.render()
+
+    def step(self, action: Any) -> None:
+        hand = self.hand
+        if self._paid:
+            if not self.agents:
+                raise RuntimeError("the hand is over: call reset()")
+            self._was_dead_step(action)
+            return
+        action = checked_action(action)
+        if not hand.done:
+            self._play(action)
+        if (actor := hand.actor) is not None:
+            self.agent_selection = self.possible_agents[actor]
+        else:
+            self._pay(hand.payoffs or ())
+        if self.render_mode == "human":
+            self.render()
+
+    def _play(self, action: int) -> None:
+        self.hand.act(action)
+
+    def _pay(self, payoffs: tuple[int, ...]) -> None:
+        self._paid = True
+        for agent, chips in zip(self.agents, payoffs, strict=True):
+            self.rewards[agent] = self._cumulative_rewards[agent] = chips / self.rules.small_bet
+            self.terminations[agent] = True
+
+    def observe(self, agent: str) -> dict[str, Array]:
+        observation = self.hand.observe(self._seats[agent])
+        if not self._paid and agent != self.agent_selection:
+            observation["action_mask"][:] = 0
+        return observation
+
+    def state(self) -> Array:
+        return self.hand.state()
+
+    def render(self) -> str | Array | None:
+        return self._renderer.render(self.hand, self.render_seat)
+
+    def close(self) -> None:
+        self._renderer.close()
+
+
+class StudAECEnv(RawStudEnv):
+    """A masked-out action forfeits the hand, warns once, and sets `info["illegal_action"]`."""
+
+    def _play(self, action: int) -> None:
+        hand = self.hand
+        if action in hand.legal_actions():
+            hand.act(action)
+        else:
+            self._forfeits.give()
+            hand.forfeit()
+            self.infos[self.agent_selection] = {"illegal_action": 1}
+
+
+raw_env = RawStudEnv
+env = StudAECEnv

@@ -1,0 +1,123 @@
+"""The Gymnasium vector environment: many learners' tables, with the opponents batched too."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from stud_env.engine.state import Array
+from stud_env.envs.common import METADATA, ForfeitWarning, observation_space
+from stud_env.envs.opponents import LearnerTables, Opponent
+from stud_env.envs.single import Observation
+from stud_env.hand import Hand
+from stud_env.render import Renderer
+from stud_env.rules import Action, Rules
+from stud_env.staging import checked_seed
+from stud_env.tables import first_seeds
+
+
+class StudVectorEnv(VectorEnv[Observation, Array, Array]):
+    """Takes `StudEnv`'s arguments. Table 0 plays the hands that a `StudEnv` would."""
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        rules: Rules | None = None,
+        *,
+        opponent: Opponent = "heuristic",
+        seat: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        render_mode: str | None = None,
+        render_hidden: bool = False,
+        **options: Any,
+    ) -> None:
+        self.rules = rules = Rules.of(rules, **options)
+        self._tables = LearnerTables(rules, num_envs, opponent, seat)
+        self.num_envs, self.render_mode = num_envs, render_mode
+        self.autoreset_mode = AutoresetMode(autoreset_mode)
+        if self.autoreset_mode is AutoresetMode.DISABLED:
+            raise ValueError("autoreset_mode must be NEXT_STEP or SAME_STEP")
+        self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
+        self.metadata["render_modes"] = ["ansi", "rgb_array"]
+        if render_mode == "human":
+            raise ValueError("for a window, use rgb_array with Gymnasium's vector HumanRendering")
+        self.single_observation_space = observation_space(rules)
+        self.single_action_space = gymnasium.spaces.Discrete(len(Action))
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.action_space = batch_space(self.single_action_space, num_envs)
+        self._renderer, self._forfeits = Renderer(render_mode, render_hidden), ForfeitWarning()
+        self._masks: Array | None = None
+        self._finished = np.empty(0, np.int64)
+
+    def action_masks(self) -> Array:
+        if self._masks is None:
+            raise gymnasium.error.ResetNeeded("call reset() first")
+        return self._masks.copy()
+
+    def hand(self, index: int) -> Hand:
+        """A copy of the hand at one table, hidden cards and all."""
+        self.action_masks()
+        return self._tables.tables.hand(index)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        if options:
+            raise ValueError(f"the vector environment has no reset options, not {list(options)}")
+        tables = self._tables.tables
+        if seed is None and self._masks is not None:
+            tables.deal_next()
+        else:
+            seed = checked_seed(seed)
+            super().reset(seed=seed)
+            tables.deal(first_seeds(seed, self.num_envs))
+        self._tables.take_seats(tables.every)
+        self._tables.let_opponents_play()
+        self._finished = np.empty(0, np.int64)
+        return self._observe(), self._info(np.zeros(self.num_envs, np.bool_))
+
+    def step(self, actions: Array) -> tuple[Observation, Array, Array, Array, dict[str, Any]]:
+        self.action_masks()
+        forfeited = self._tables.act(actions)
+        if forfeited.any():
+            self._forfeits.give()
+        self._deal_and_play(self._finished)
+        rewards, over = self._tables.outcome()
+        # A hand that has just been dealt gets its step, even if it is over already.
+        rewards[self._finished], over[self._finished] = 0.0, False
+        info = self._info(forfeited)
+        if self.autoreset_mode is AutoresetMode.NEXT_STEP:
+            self._finished = np.flatnonzero(over)
+        elif over.any():
+            final = self._final(over, info)
+            self._deal_and_play(np.flatnonzero(over))
+            info = self._info(forfeited) | final
+        return self._observe(), rewards, over, np.zeros_like(over), info
+
+    def _deal_and_play(self, indices: Array) -> None:
+        self._tables.tables.deal_next(indices)
+        self._tables.take_seats(indices)
+        self._tables.let_opponents_play()
+
+    def _observe(self) -> Observation:
+        observation = self._tables.observe()
+        self._masks = observation["action_mask"].astype(np.bool_)
+        return observation
+
+    def _info(self, forfeited: Array) -> dict[str, Any]:
+        info = {"illegal_action": forfeited.astype(np.int64), "seat": self._tables.seats.copy()}
+        return info | {f"_{key}": np.ones(self.num_envs, np.bool_) for key in info}
+
+    def _final(self, over: Array, info: dict[str, Any]) -> dict[str, Any]:
+        observation, final = self._tables.observe(), np.full(self.num_envs, None)
+        for index in np.flatnonzero(over):
+            final[index] = {key: values[index].copy() for key, values in observation.items()}
+        ended = {key: over.copy() if key[0] == "_" else values for key, values in info.items()}
+        flags = {"_final_obs": over.copy(), "_final_info": over.copy()}
+        return {"final_obs": final, "final_info": ended, **flags}
+
+    def render(self) -> tuple[Any, ...]:
+        seats = enumerate(self._tables.seats.tolist())
+        return tuple(self._renderer.render(self.hand(index), seat) for index, seat in seats)

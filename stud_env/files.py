@@ -1,0 +1,15 @@
+"""Reads the text files that users give us."""
+
+import os
+from pathlib import Path
+
+
+def read_text(path: str | os.PathLike[str], max_bytes: int) -> str:
+    """UTF-8 text, with or without a byte-order mark, with any line ends."""
+    path = Path(path)
+    if path.stat().st_size > max_bytes:
+        raise ValueError(f"{path}: larger than the limit of {max_bytes / 2**20:,.0f} MiB")
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise ValueError(f"{path}: byte {error.start} is not UTF-8; save it as UTF-8") from None

@@ -1,0 +1,334 @@
+"""One hand at one table."""
+
+from collections.abc import Iterable
+from operator import sub
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, cast
+
+import numpy as np
+
+from stud_env.cards import NAMES
+from stud_env.engine import betting, dealing, log, observation, play
+from stud_env.engine.chance import Seed
+from stud_env.engine.kernel import kernel
+from stud_env.engine.sets import has
+from stud_env.engine.state import NOBODY, NUM_ACTIONS, SLOTS, TABLE, Array, Table, pot
+from stud_env.irregularities import Irregularity, stage, staged_at
+from stud_env.observation import Layout
+from stud_env.rules import Action, IllegalActionError, Rules, whole_number
+from stud_env.staging import (
+    SHORT_DECK_SEATS,
+    Cards,
+    Room,
+    check_deal,
+    checked_seed,
+    empty_table,
+    stage_cards,
+    stage_room,
+)
+
+if TYPE_CHECKING:
+    from stud_env.history.announcements import Announcement
+
+_ACTIONS_IN = [tuple(a for a in Action if has(legal, a)) for legal in range(1 << NUM_ACTIONS)]
+_MASKS = [np.array([a in actions for a in Action], np.int8) for actions in _ACTIONS_IN]
+_FLOAT32 = np.dtype(np.float32)
+_DEFAULT_RULES = Rules()
+
+
+class Move(NamedTuple):
+    street: int
+    seat: int
+    action: Action
+    total: int
+    """What the seat has put in on this street after the move."""
+    forced: bool = False
+    """Made for the player, by an irregularity."""
+
+
+# Numba takes an array of one record thirty times faster than it takes the record itself.
+
+
+@kernel
+def _deal(tables: Array, seed: Seed) -> tuple[int, int]:
+    play.start_hand(tables[0], seed)
+    return tables[0].actor, tables[0].legal
+
+
+@kernel
+def _act(tables: Array, action: int) -> tuple[int, int]:
+    play.act(tables[0], action)
+    return tables[0].actor, tables[0].legal
+
+
+@kernel
+def _observe(tables: Array, seat: int, sees_all: bool, offsets: Array, out: Array) -> int:
+    observation.write_observation(tables[0], seat, sees_all, offsets[0], out)
+    return observation.mask_for(tables[0], seat)
+
+
+@kernel
+def _redraw(tables: Array, seat: int, seed: Seed) -> None:
+    dealing.redraw_hidden_cards(tables[0], seat, seed)
+
+
+def checked_action(action: Any) -> int:
+    """An action as an int, whether or not it is legal now."""
+    if type(action) is Action or (type(action) is int and 0 <= action < NUM_ACTIONS):
+        return int(action)
+    array = np.asarray(action)
+    if array.shape or array.dtype.kind not in "iu" or not 0 <= int(array) < NUM_ACTIONS:
+        raise IllegalActionError(f"an action is one integer from 0 to 6, not {action!r}")
+    return int(array)
+
+
+def illegal_action(action: int, seat: int, legal: int) -> str:
+    names = ", ".join(a.name for a in _ACTIONS_IN[legal])
+    return f"{Action(action).name} is not legal for seat {seat}, who may {names}"
+
+
+class Hand:
+    """A hand of stud, played one action at a time.
+
+    >>> hand = Hand(Rules(), cards=["AsKd2c", "7h7d9s"])
+    >>> hand.actor, [action.name for action in hand.legal_actions()]
+    (0, ['BRING_IN', 'COMPLETE'])
+    >>> hand.act(Action.COMPLETE)
+    >>> hand.act(Action.FOLD)
+    >>> hand.payoffs
+    (1, -1)
+
+    `cards` fixes each seat's cards in the order dealt. The rest, and any given as "??", are random.
+    """
+
+    __slots__ = ("_actor", "_check_deal", "_layout", "_legal", "_record", "_tables", "rules")
+
+    rules: Rules
+
+    def __init__(
+        self,
+        rules: Rules = _DEFAULT_RULES,
+        seed: int | None = None,
+        *,
+        cards: Cards | None = None,
+        common_card: str | None = None,
+        irregularities: Iterable[Irregularity] = (),
+        room: Room | None = None,
+    ) -> None:
+        if not isinstance(rules, Rules):
+            raise TypeError(f"rules must be a Rules, not {rules!r}")
+        self._attach(rules, empty_table(rules))
+        for irregularity in irregularities:
+            if rules.mini_game:
+                raise ValueError("the mini game has no irregularities")
+            stage(self.table, irregularity)
+        if room is not None:
+            stage_room(self.table, room)
+        if cards is not None or common_card is not None:
+            stage_cards(self.table, () if cards is None else cards, common_card, room is not None)
+            self._check_deal = room is None and rules.num_players >= SHORT_DECK_SEATS
+        self._actor, self._legal = _deal(self._tables, np.uint64(checked_seed(seed)))
+        if self._check_deal:
+            check_deal(self.table)
+
+    def _attach(self, rules: Rules, record: bytes | bytearray) -> None:
+        self.rules, self._layout, self._check_deal = rules, Layout.of(rules), False
+        self._record = bytearray(record)
+        self._tables = np.frombuffer(self._record, TABLE)
+
+    @classmethod
+    def from_record(cls, rules: Rules, record: bytes | bytearray) -> Self:
+        """The hand in a copy of a table's bytes."""
+        hand = cls.__new__(cls)
+        hand.__setstate__((rules, record, False))
+        return hand
+
+    # A pickled record would come back detached from its memory, so only the bytes travel.
+    def __getstate__(self) -> tuple[Rules, bytes, bool]:
+        return self.rules, bytes(self._record), self._check_deal
+
+    def __setstate__(self, state: tuple[Rules, bytes | bytearray, bool]) -> None:
+        self._attach(state[0], state[1])
+        self._check_deal = state[2]
+        self._actor, self._legal = self._tables["actor"].item(), self._tables["legal"].item()
+
+    def __repr__(self) -> str:
+        status = f"payoffs {self.payoffs}" if self.done else f"seat {self.actor} to act"
+        return f"<Hand: street {self.street}, pot {self.pot}, {status}>"
+
+    # Playing
+
+    @property
+    def actor(self) -> int | None:
+        return None if self._actor == NOBODY else self._actor
+
+    @property
+    def done(self) -> bool:
+        return self._actor == NOBODY
+
+    def legal_actions(self) -> list[Action]:
+        return list(_ACTIONS_IN[self._legal])
+
+    def act(self, action: int) -> None:
+        """Take the actor's action, or raise IllegalActionError and change nothing."""
+        self._play(self._checked_legal(action))
+
+    def forfeit(self) -> None:
+        """The actor gives the hand up as an absent player does, even where folding is not legal."""
+        if self.done:
+            raise IllegalActionError("the hand is over")
+        self._play(NUM_ACTIONS)
+
+    def total_after(self, action: int) -> int:
+        """What the actor will have put in on this street after a legal action."""
+        return betting.total_after(self.table, self._actor, self._checked_legal(action))
+
+    def _checked_legal(self, action: int) -> int:
+        action = checked_action(action)
+        if not self._legal >> action & 1:
+            reason = illegal_action(action, self._actor, self._legal)
+            raise IllegalActionError("the hand is over" if self.done else reason)
+        return action
+
+    def _play(self, action: int) -> None:
+        if self._check_deal:
+            trial = self.clone()
+            _act(trial._tables, action)
+            check_deal(trial.table)
+        self._actor, self._legal = _act(self._tables, action)
+
+    # The state of the table
+
+    @property
+    def table(self) -> Table:
+        """The engine's record, hidden cards and all."""
+        return cast(Table, self._tables[0])
+
+    @property
+    def seed(self) -> int:
+        return int(self._tables["seed"].item())
+
+    @property
+    def street(self) -> int:
+        """The last street dealt, from 3 to 7."""
+        return int(self._tables["street"].item())
+
+    @property
+    def pot(self) -> int:
+        """Every chip put in, this street's bets included; 0 once it has been paid out."""
+        return int(pot(self.table))
+
+    @property
+    def to_call(self) -> int:
+        return 0 if self.done else betting.to_call(self.table, self._actor)
+
+    @property
+    def stacks(self) -> tuple[int, ...]:
+        return self._per_seat("stack")
+
+    @property
+    def bets(self) -> tuple[int, ...]:
+        """What each seat has put in on this street."""
+        return self._per_seat("bet")
+
+    @property
+    def payoffs(self) -> tuple[int, ...] | None:
+        """Net chips per seat, once the hand is over."""
+        return tuple(map(sub, self.stacks, self.rules.starting_stacks)) if self.done else None
+
+    @property
+    def live(self) -> tuple[bool, ...]:
+        return self._among(self.table.live)
+
+    @property
+    def all_in(self) -> tuple[bool, ...]:
+        return self._among(self.table.all_in)
+
+    @property
+    def common_card(self) -> str | None:
+        return NAMES[self.table.common_card] if self.table.has_common_card else None
+
+    def cards(self, seat: int) -> tuple[str, ...]:
+        """A seat's own cards so far. An exposed hole card lies third, as the door card."""
+        return self._cards_in(seat, self.table.held)
+
+    def upcards(self, seat: int) -> tuple[str, ...]:
+        return self._cards_in(seat, self.table.face_up)
+
+    def cards_seen(self, seat: int, viewer: int | None = None) -> tuple[str, ...]:
+        """A seat's cards as another seat or a spectator knows them, with "??" for the rest."""
+        seat, viewer = self._checked_seat(seat), NOBODY if viewer is None else viewer
+        seen = dealing.visible_slots(self.table, seat, viewer)
+        return tuple(
+            NAMES[card] if has(seen, slot) else "??"
+            for slot, card in enumerate(self.table.cards[seat])
+            if has(self.table.held[seat], slot)
+        )
+
+    @property
+    def history(self) -> tuple[Move, ...]:
+        entries = map(log.read_entry, self.table.log[: self.table.logged].tolist())
+        return tuple(
+            Move(street, seat, Action(kind), total, bool(detail & log.FORCED))
+            for kind, seat, street, detail, total in entries
+            if kind < NUM_ACTIONS
+        )
+
+    @property
+    def announcements(self) -> "tuple[Announcement, ...]":
+        """All that the dealer has said. It reveals nothing hidden."""
+        from stud_env.history.announcements import announce  # history is built on Hand
+
+        return tuple(announce(self.table))
+
+    @property
+    def irregularities(self) -> tuple[Irregularity, ...]:
+        """Those staged and those that came by chance or by a forfeit, a misdeal's aside."""
+        return tuple(staged_at(self.table))
+
+    # What agents see
+
+    def observe(self, seat: int) -> dict[str, Array]:
+        layout = self._layout
+        if type(seat) is not int or not 0 <= seat < self.rules.num_players:
+            seat = self._checked_seat(seat)
+        vector = np.empty(layout.size, _FLOAT32)
+        legal = _observe(self._tables, seat, False, layout.offsets, vector)
+        return {"observation": vector, "action_mask": _MASKS[legal].copy()}
+
+    def state(self) -> Array:
+        """Seat 0's observation with every dealt card filled in, for centralised critics."""
+        vector = np.empty(self._layout.size, _FLOAT32)
+        _observe(self._tables, 0, True, self._layout.offsets, vector)
+        return vector
+
+    def information_state(self, seat: int) -> bytes:
+        """A key that is equal exactly when the seat's observations are."""
+        vector = self.observe(seat)["observation"]
+        filled = np.flatnonzero(vector)
+        return filled.astype(np.uint16).tobytes() + vector[filled].tobytes()
+
+    # Search
+
+    def clone(self) -> Self:
+        hand = self.from_record(self.rules, self._record)
+        hand._check_deal = self._check_deal
+        return hand
+
+    def resample(self, seat: int, seed: int | None = None) -> Self:
+        """A copy with all that the seat cannot see redrawn, but for hands mucked at a showdown."""
+        hand = self.from_record(self.rules, self._record)
+        _redraw(hand._tables, self._checked_seat(seat), np.uint64(checked_seed(seed)))
+        return hand
+
+    def _checked_seat(self, seat: int) -> int:
+        return whole_number("seat", seat, 0, self.rules.num_players - 1)
+
+    def _per_seat(self, field: str) -> tuple[int, ...]:
+        return tuple(self._tables[field].tolist()[0][: self.rules.num_players])
+
+    def _among(self, seats: int) -> tuple[bool, ...]:
+        return tuple(has(int(seats), seat) for seat in range(self.rules.num_players))
+
+    def _cards_in(self, seat: int, slots: Array) -> tuple[str, ...]:
+        seat = self._checked_seat(seat)
+        return tuple(NAMES[self.table.cards[seat, s]] for s in range(SLOTS) if has(slots[seat], s))

@@ -1,0 +1,1 @@
+"""The Policy protocol, the scripted opponents, and equity."""

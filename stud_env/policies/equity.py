@@ -1,0 +1,123 @@
+"""A hand's share of the pot if everyone stays in and the unseen cards fall at random."""
+
+import numpy as np
+
+from stud_env.engine.chance import Seed, draw, scramble
+from stud_env.engine.dealing import NOT_ENOUGH, rivers_from_stub
+from stud_env.engine.kernel import compiled, kernel
+from stud_env.engine.ranking import rank_eight_or_better, rank_hand
+from stud_env.engine.sets import card_set, count, has, only
+from stud_env.engine.state import HILO, RIVER_SLOT, Array, Table, seat_after
+from stud_env.observation import Layout
+from stud_env.policies.sight import SIGHT, Sight, game_of, look
+from stud_env.rules import Rules, whole_number
+from stud_env.threads import in_parallel
+
+
+@compiled
+def foresee_river(game: Table, sight: Sight) -> tuple[bool, int]:
+    """Whether there is a common card, and the seats whose river may be a discard."""
+    dealt_to = sight.has_river if sight.street == 7 else sight.dealt_in
+    discards = 0
+    for seat in range(game.seats):
+        discards += 0 if has(dealt_to, seat) else sight.held[seat]
+    dealt = RIVER_SLOT * count(dealt_to) + discards
+    from_stub = rivers_from_stub(count(dealt_to), dealt, discards, game.reshuffle_muck)
+    if sight.common or (from_stub == NOT_ENOUGH and sight.street < 7):
+        return True, 0
+    reshuffled = 0
+    for order in range(game.seats if game.reshuffle_muck else 0):
+        seat = seat_after(game, game.seats - sight.position, order) % game.seats
+        if has(dealt_to, seat):
+            reshuffled |= only(seat) * (from_stub <= 0)
+            from_stub -= 1
+    return False, reshuffled
+
+
+@compiled
+def deal_from(shuffle: Seed, deck: int, cards: int) -> tuple[Seed, int]:
+    dealt = 0
+    for _ in range(min(cards, count(deck))):
+        shuffle, card = draw(shuffle, deck ^ dealt)
+        dealt |= card_set(card)
+    return shuffle, dealt
+
+
+@compiled
+def share_of_pot(game: Table, contenders: int, hands: Array, common: int) -> float:
+    """Seat 0's."""
+    hilo = game.variant == HILO
+    high = rank_hand(game.variant, hands[0] | common)
+    low = rank_eight_or_better(hands[0] | common) if hilo else 0
+    best_high, best_low, highs, lows = high, low, 1, 1
+    for seat in range(1, game.seats):
+        if has(contenders, seat):
+            rival = rank_hand(game.variant, hands[seat] | common)
+            highs, best_high = highs + (rival == high), max(best_high, rival)
+            rival = rank_eight_or_better(hands[seat] | common) if hilo else 0
+            lows, best_low = lows + (rival == low), max(best_low, rival)
+    share = (high == best_high) / highs
+    return (share + (low == best_low) / lows) / 2 if best_low else share
+
+
+@compiled
+def estimate_equity(game: Table, sight: Sight, samples: int) -> float:
+    """The cards in sight seed the samples, so the same cards always get the same answer."""
+    hands, wanted = sight.scratch[0], sight.scratch[1]
+    common_river, reshuffled = foresee_river(game, sight)
+    shuffle, unseen, muck, contenders = np.uint64(0), game.deck & ~sight.common, 0, 0
+    for seat in range(game.seats):
+        shuffle = scramble(shuffle + np.uint64(sight.known[seat]))
+        unseen &= ~sight.known[seat]
+        if not has(sight.has_river | sight.dealt_in, seat):
+            muck |= sight.known[seat]
+        if sight.held[seat] + count(sight.common) == sight.street - game.first_slot:
+            contenders |= only(seat) & sight.live  # a hand that is a card short is dead (7.7)
+        river_seen = seat == 0 or count(sight.board[seat]) == 5
+        if sight.street == 7 and river_seen:
+            reshuffled &= ~only(seat)
+        own_cards = game.last_street - game.first_slot - common_river - has(reshuffled, seat)
+        wanted[seat] = own_cards - count(sight.known[seat])
+    if not has(contenders, 0):
+        return 0.0
+    for seat in range(game.seats):
+        muck &= ~sight.known[seat] if has(contenders, seat) else -1
+    total = 0.0
+    for _ in range(samples):
+        deck, common = unseen, sight.common
+        for seat in range(game.seats):
+            if has(contenders, seat):
+                shuffle, dealt = deal_from(shuffle, deck, wanted[seat])
+                hands[seat], deck = sight.known[seat] | dealt, deck ^ dealt
+        if common_river and not common:
+            shuffle, common = deal_from(shuffle, deck, 1)
+        deck |= muck
+        for seat in range(game.seats if reshuffled else 0):
+            if has(contenders & reshuffled, seat):
+                shuffle, dealt = deal_from(shuffle, deck, 1)
+                hands[seat], deck = hands[seat] | dealt, deck ^ dealt
+        total += share_of_pot(game, contenders, hands, common)
+    return total / samples
+
+
+@kernel
+def _equities(
+    start: int, stop: int, observations: Array, game: Array, at: Array, samples: int, *out: Array
+) -> None:
+    sights, equities = out
+    for row in range(start, stop):
+        look(observations[row], game[0], at[0], sights[row])
+        equities[row] = estimate_equity(game[0], sights[row], samples)
+
+
+def equity(observations: Array, rules: Rules, samples: int = 200) -> Array:
+    """Each observer's Monte Carlo share of the pot against the live hands, side pots aside.
+
+    Every exposed and folded card counts, and so does a reshuffle or common card on the river.
+    """
+    layout = Layout.of(rules)
+    observations = layout.batch(observations)
+    rows, samples = len(observations), whole_number("samples", samples, 1, 10**9)
+    out = np.empty(rows, SIGHT), np.empty(rows)
+    in_parallel(_equities, rows, observations, game_of(rules), layout.offsets, samples, *out)
+    return out[1]

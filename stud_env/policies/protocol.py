@@ -1,0 +1,77 @@
+"""What a policy is, and how to get actions out of one."""
+
+from typing import Protocol
+
+import numpy as np
+
+from stud_env.engine.kernel import compiled, kernel
+from stud_env.engine.state import NUM_ACTIONS, Array
+
+TOLERANCE = 1e-3  # float16 networks round this coarsely
+
+
+class Policy(Protocol):
+    """Maps [n, values] observations and [n, 7] masks to [n, 7] action probabilities.
+
+    It is built for given `Rules` and sees nothing else, so it cannot cheat.
+    """
+
+    def __call__(self, observations: Array, masks: Array, /) -> Array: ...
+
+
+@kernel
+def _first_faulty(probabilities: Array, masks: Array, out: Array) -> int:
+    for row in range(len(masks)):
+        legal = total = 0.0
+        for action in range(NUM_ACTIONS):
+            out[row, action] = max(probabilities[row, action], 0.0) * (masks[row, action] != 0)
+            legal += out[row, action]
+            total += abs(probabilities[row, action])
+        if not (abs(legal - 1) < TOLERANCE and abs(total - 1) < TOLERANCE):
+            return row
+        for action in range(NUM_ACTIONS):
+            out[row, action] /= legal
+    return -1
+
+
+def ask(policy: Policy, observations: Array, masks: Array) -> Array:
+    """The policy's answer, checked to be a distribution over the legal actions."""
+    answer = np.ascontiguousarray(policy(observations, masks.copy()), np.float64)
+    if answer.shape != masks.shape:
+        raise ValueError(f"a policy must return shape {masks.shape}, not {answer.shape}")
+    probabilities = np.empty_like(answer)
+    row = _first_faulty(answer, masks, probabilities)
+    if row >= 0:
+        raise ValueError(
+            f"a policy must return probabilities that sum to 1 over the legal actions; "
+            f"for the mask {masks[row].tolist()} it returned {answer[row].round(4).tolist()}"
+        )
+    return probabilities
+
+
+@compiled
+def choose(probabilities: Array, roll: float) -> int:
+    """The action that a uniform number picks. It never has probability 0."""
+    chosen = 0
+    for action in range(NUM_ACTIONS):
+        if probabilities[action] > 0:
+            chosen = action
+            roll -= probabilities[action]
+            if roll < 0:
+                break
+    return chosen
+
+
+@kernel
+def _sample(probabilities: Array, rolls: Array, actions: Array) -> None:
+    for row in range(len(actions)):
+        actions[row] = choose(probabilities[row], rolls[row])
+
+
+def sample(probabilities: Array, rolls: Array) -> Array:
+    """An action for each row of [n, 7] probabilities, given a uniform number for each."""
+    if probabilities.shape != (len(rolls), NUM_ACTIONS):
+        raise ValueError(f"expected shape ({len(rolls)}, 7), not {probabilities.shape}")
+    actions = np.empty(len(rolls), np.int64)
+    _sample(probabilities, rolls, actions)
+    return actions

@@ -1,1 +1,28 @@
 """Agents that learn stud, and the tools that measure them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from stud_agents.evaluation import evaluate, round_robin
+    from stud_agents.exploitation import exploit
+    from stud_agents.sweeping import sweep
+    from stud_agents.training import resume, train
+
+__all__ = ["evaluate", "exploit", "resume", "round_robin", "sweep", "train"]
+
+_HOMES = {
+    "evaluate": "evaluation",
+    "exploit": "exploitation",
+    "resume": "training",
+    "round_robin": "evaluation",
+    "sweep": "sweeping",
+    "train": "training",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Imports on demand, so that `stud --help` does not wait for torch."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'stud_agents' has no attribute {name!r}")
+    return getattr(import_module(f"stud_agents.{_HOMES[name]}"), name)

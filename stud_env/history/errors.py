@@ -1,0 +1,28 @@
+"""What is wrong with a hand history, said safely: a file may hold any text at all."""
+
+
+class HistoryError(ValueError):
+    """A hand that cannot be read, or that breaks a rule."""
+
+    def __init__(self, cause: str, rule: str | None = None, action: int | None = None) -> None:
+        super().__init__(cause, rule, action)
+        self.cause = cause
+        self.rule = rule
+        """Its number in docs/rules.md."""
+        self.action = action
+        """The place in `actions`, counted from 1."""
+        self.place = ""
+
+    def __str__(self) -> str:
+        place = f"{self.place}: " if self.place else ""
+        return printable(place + self.cause + (f" (rule {self.rule})" if self.rule else ""))
+
+
+def printable(text: str) -> str:
+    """The text with its line ends, terminal escapes and other controls spelled out."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def quoted(value: object) -> str:
+    text = repr(value)
+    return text if len(text) <= 60 else f"{text[:57]}..."

@@ -1,0 +1,106 @@
+"""Compares what the engine pays with a history's `finishing_stacks`."""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import gcd
+
+from stud_env.engine import log
+from stud_env.history.errors import HistoryError
+from stud_env.history.phh import read_log
+from stud_env.history.referee import Referee
+
+
+class Payout:
+    def __init__(self, referee: Referee) -> None:
+        self.referee, self.record, self.hand = referee, referee.record, referee.hand
+        self.net = [
+            end - start for start, end in zip(self.record.stacks, self.hand.stacks, strict=True)
+        ]
+        self.staked = self.net[:]
+        """The same, before any pot is awarded."""
+        self.pots_won = Counter[int]()
+        for kind, seat, _, _, chips in read_log(self.hand):
+            if kind == log.WINS:
+                self.staked[seat] -= chips
+                self.pots_won[seat] += 1
+        live = (seat for seat, live in enumerate(self.hand.live) if live)
+        self.contenders = [seat for seat in live if seat not in referee.deal.mucks]
+
+    def check(self, rake: bool = False) -> bool:
+        """Raise if the stacks disagree. Return whether the history tells how the hand ended."""
+        deal, recorded = self.referee.deal, self.record.payoffs
+        contested = self.contenders if len(self.contenders) > 1 else []
+        if not self.hand.done or any(map(self.referee.awaits_cards, contested)):
+            if not self._agrees(self.staked):
+                raise self._mismatch(self.staked, "where the actions stop, the hand unfinished,")
+            return False
+        yet_to_show = [seat for seat in contested if seat not in deal.shown]
+        if (
+            yet_to_show
+            and self._agrees(self.staked)
+            and (recorded or any(map(deal.is_hidden, yet_to_show)))
+        ):
+            return False
+        if contested and all(map(deal.is_hidden, contested)):
+            if not self._could_be_paid(contested, rake):
+                raise self._mismatch(self.staked, "before a showdown of unknown cards")
+            return False
+        raked = rake and self._could_be_raked()
+        if not (self._agrees(self.net) or raked or self._agrees_in_larger_chips()):
+            raise self._mismatch(self.net, "at the end")
+        return True
+
+    def _known(self) -> list[tuple[int, float]]:
+        recorded = enumerate(self.record.payoffs or ())
+        return [(seat, payoff) for seat, payoff in recorded if payoff is not None]
+
+    def _agrees(self, net: Sequence[int]) -> bool:
+        known = self._known()
+        if any(payoff % 1 for _, payoff in known):  # divided exactly, where we give odd chips
+            return all(
+                abs(net[seat] - payoff) < max(self.pots_won[seat], 1e-6) for seat, payoff in known
+            )
+        return all(net[seat] == payoff for seat, payoff in known)
+
+    def _agrees_in_larger_chips(self) -> bool:
+        """A room splits a pot no finer than its smallest chip, which no field names."""
+        record = self.record
+        all_in = (s for s, all_in in zip(record.stacks, self.hand.all_in, strict=True) if all_in)
+        size = gcd(
+            record.bring_in,
+            record.small_bet,
+            record.big_bet,
+            *record.antes,
+            *all_in,
+            *(int(step.amount) for step in record.steps),
+            *(int(payoff) for _, payoff in self._known()),
+        )
+        if size == 1 or len(self.pots_won) < 2:
+            return False
+        again = Referee(record.in_chips_of(size), self.hand.rules.max_raises)
+        again.play()
+        return self._agrees([chips * size for chips in again.hand.payoffs or ()])
+
+    def _could_be_raked(self) -> bool:
+        return all(self.staked[seat] <= net <= self.net[seat] for seat, net in self._known())
+
+    def _could_be_paid(self, winners: list[int], rake: bool) -> bool:
+        known = self._known()
+        total = round(sum(net for _, net in known))
+        conserved = len(known) < len(self.net) or total == 0 or (rake and total < 0)
+        return conserved and all(
+            net >= self.staked[seat] if seat in winners else net == self.staked[seat]
+            for seat, net in known
+        )
+
+    def _mismatch(self, net: Sequence[int], when: str) -> HistoryError:
+        money, stacks = self.record.money, self.record.stacks
+        wrong = [(seat, payoff) for seat, payoff in self._known() if payoff != net[seat]]
+        cause = f"finishing_stacks disagree: {when} " + "; ".join(
+            f"p{seat + 1} has {money(stacks[seat] + net[seat])}, not {money(stacks[seat] + payoff)}"
+            for seat, payoff in wrong
+        )
+        if net is self.net and self._could_be_raked():
+            return HistoryError(f"{cause}. If the room took a rake, allow it with --rake", "6")
+        odd_chips = all(abs(payoff - net[seat]) <= self.pots_won[seat] for seat, payoff in wrong)
+        return HistoryError(cause, "6.3" if odd_chips else "6")

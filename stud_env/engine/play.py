@@ -19,8 +19,11 @@ from stud_env.engine.state import CHECK_CALL, DECLARE_ALL_IN, NEVER, NOBODY, Tab
 
 @compiled
 def clear_table(table: Table) -> None:
-    """Leave nothing of the last hand."""
+    """Leave nothing of the last hand, finished or not."""
     gather_cards(table)
+    table.dead_money = 0
+    for seat in range(table.seats):
+        table.committed[seat] = 0
     if table.untidy:
         irregularities.clear_irregularities(table)
 
@@ -80,10 +83,8 @@ def advance(table: Table) -> None:
             if table.untidy and irregularities.gives_up_turn(table, seat):
                 continue
             choice = only(CHECK_CALL) | only(DECLARE_ALL_IN)
-            table.actor, table.legal = (
-                seat,
-                choice if table.choosing else legal_actions(table, seat),
-            )
+            table.actor = seat
+            table.legal = choice if table.choosing else legal_actions(table, seat)
             return
         if table.street == table.last_street:
             break

@@ -51,7 +51,7 @@ def gather_cards(table: Table) -> None:
             table.cards[seat, slot] = NO_CARD
     table.common_card = NO_CARD
     table.has_common_card = False
-    table.staged_rivers = table.reshuffled_rivers = 0
+    table.staged_rivers = table.reshuffled_rivers = table.discarded = 0
 
 
 @compiled
@@ -108,6 +108,7 @@ def prepare_river(table: Table) -> None:
         log.note(table, log.COMMON_CARD, 0)
     elif from_stub < count(table.dealt_in):
         table.reshuffled_rivers = table.dealt_in ^ lowest(table.dealt_in, max(from_stub, 0))
+        table.discarded = (only(table.seats) - 1) & ~table.dealt_in
         for seat in range(table.seats):
             if has(table.reshuffled_rivers & ~table.staged_rivers, seat):
                 table.cards[seat, RIVER_SLOT] = NO_CARD
@@ -126,8 +127,7 @@ def visible_slots(table: Table, seat: int, viewer: int) -> int:
 def may_repeat(table: Table, seat: int, slot: int, other: int) -> bool:
     """Whether this card may be one that `other` held: a reshuffled river may be a discard."""
     reshuffled = slot == RIVER_SLOT and has(table.reshuffled_rivers, seat)
-    discarded = not has(table.held[other], RIVER_SLOT)
-    return table.reshuffle_muck and reshuffled and discarded and other != seat
+    return table.reshuffle_muck and reshuffled and has(table.discarded, other)
 
 
 @compiled
@@ -162,7 +162,7 @@ def redraw_hidden_cards(table: Table, viewer: int, seed: Seed) -> None:
         for seat in range(table.seats):
             for slot in range(SLOTS):
                 reshuffled = slot == RIVER_SLOT and has(table.reshuffled_rivers, seat)
-                due = 2 if reshuffled else 0 if has(table.held[seat], RIVER_SLOT) else 1
+                due = 2 if reshuffled else 1 if has(table.discarded, seat) else 0
                 blank = has(table.held[seat], slot) and table.cards[seat, slot] == NO_CARD
                 if blank and due == stage:
                     redraw_card(table, seat, slot)

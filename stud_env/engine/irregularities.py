@@ -99,14 +99,14 @@ def misses_card(table: Table, seat: int, slot: int) -> bool:
 
 @compiled
 def kill_long_hands(table: Table) -> None:
-    """An eighth card kills a hand at once, but for any pot that it alone contests (7.7)."""
+    """An eighth card kills a hand at once, unless only such hands contest its last pot (7.7)."""
     for seat in range(table.seats):
         if has(table.extra_card & table.live, seat):
             log.note(table, log.EXTRA_CARD, seat)
             table.standing[seat] = min(table.standing[seat], -2)
             for other in range(table.seats):
                 covers = table.committed[other] >= table.committed[seat]
-                if other != seat and has(table.live, other) and covers:
+                if has(table.live & ~table.extra_card, other) and covers:
                     kill(table, seat)
 
 

@@ -63,9 +63,8 @@ def winners_among(table: Table, contenders: int) -> tuple[int, int]:
     """The seats that win the pot or its high half, and those that win its low half."""
     contenders = best_of(table, contenders, table.standing)  # the last hands are never killed (7.7)
     lows = best_of(table, contenders, table.low_strength)
-    return best_of(table, contenders, table.strength), lows if table.low_strength[
-        first(lows)
-    ] else 0
+    qualifies = table.low_strength[first(lows)] > 0
+    return best_of(table, contenders, table.strength), lows if qualifies else 0
 
 
 @compiled

@@ -111,6 +111,7 @@ class Table(Protocol):
     # The short deck
     staged_rivers: Seats
     reshuffled_rivers: Seats
+    discarded: Seats  # no longer dealt when the reshuffle came
 
     # Irregularities
     exposed_card_rate: Rate

@@ -73,20 +73,23 @@ def estimate_equity(game: Table, sight: Sight, samples: int) -> float:
             muck |= sight.known[seat]
         if sight.held[seat] + count(sight.common) == sight.street - game.first_slot:
             contenders |= only(seat) & sight.live  # a hand that is a card short is dead (7.7)
-        river_seen = seat == 0 or count(sight.board[seat]) == 5
+        river_seen = count(sight.known[seat]) == sight.held[seat] or count(sight.board[seat]) == 5
         if sight.street == 7 and river_seen:
             reshuffled &= ~only(seat)
         own_cards = game.last_street - game.first_slot - common_river - has(reshuffled, seat)
         wanted[seat] = own_cards - count(sight.known[seat])
     if not has(contenders, 0):
         return 0.0
+    in_hand = sight.has_river | sight.dealt_in
     for seat in range(game.seats):
-        muck &= ~sight.known[seat] if has(contenders, seat) else -1
+        muck &= ~sight.known[seat] if has(in_hand, seat) else -1
+    # A dead hand's unseen cards matter only in being kept out of a reshuffle with the muck.
+    dealt_to = in_hand if reshuffled and muck else contenders
     total = 0.0
     for _ in range(samples):
         deck, common = unseen, sight.common
         for seat in range(game.seats):
-            if has(contenders, seat):
+            if has(dealt_to, seat):
                 shuffle, dealt = deal_from(shuffle, deck, wanted[seat])
                 hands[seat], deck = sight.known[seat] | dealt, deck ^ dealt
         if common_river and not common:

@@ -86,7 +86,7 @@ class BatchEnv:
         self, rules: Rules, num_tables: int, seed: int | None = None, *, threads: int = 1
     ) -> None:
         self.tables = Tables(rules, num_tables)
-        self.rules, self.num_tables = rules, len(self.tables)
+        self.rules, self.num_tables = self.tables.rules, len(self.tables)
         self.threads = whole_number("threads", threads, 1, 1024)
         self._first_seed = checked_seed(seed)
         self._allowed: Array | None = None

@@ -233,7 +233,7 @@ class Hand:
     @property
     def payoffs(self) -> tuple[int, ...] | None:
         """Net chips per seat, once the hand is over."""
-        return tuple(map(sub, self.stacks, self.rules.starting_stacks)) if self.done else None
+        return tuple(map(sub, self.stacks, self._per_seat("starting_stack"))) if self.done else None
 
     @property
     def live(self) -> tuple[bool, ...]:
@@ -256,7 +256,8 @@ class Hand:
 
     def cards_seen(self, seat: int, viewer: int | None = None) -> tuple[str, ...]:
         """A seat's cards as another seat or a spectator knows them, with "??" for the rest."""
-        seat, viewer = self._checked_seat(seat), NOBODY if viewer is None else viewer
+        seat = self._checked_seat(seat)
+        viewer = NOBODY if viewer is None else self._checked_seat(viewer)
         seen = dealing.visible_slots(self.table, seat, viewer)
         return tuple(
             NAMES[card] if has(seen, slot) else "??"

@@ -11,6 +11,7 @@ from stud_env.envs.opponents import LearnerTables, Opponent
 from stud_env.hand import Hand, checked_action
 from stud_env.render import Renderer
 from stud_env.rules import Action, Rules
+from stud_env.staging import SHORT_DECK_SEATS, check_deal
 
 Observation = dict[str, Array]
 
@@ -30,7 +31,7 @@ class StudEnv(gymnasium.Env[Observation, Any]):
         render_hidden: bool = False,
         **options: Any,
     ) -> None:
-        self.rules = rules = Rules.of(rules, **options)
+        self.rules = self._hand_rules = rules = Rules.of(rules, **options)
         self.render_mode = render_mode
         self.observation_space = observation_space(rules)
         self.action_space = gymnasium.spaces.Discrete(len(Action))
@@ -38,7 +39,7 @@ class StudEnv(gymnasium.Env[Observation, Any]):
         self._dealer, self._renderer = Dealer(rules), Renderer(render_mode, render_hidden)
         self._forfeits = ForfeitWarning()
         self._mask: Array | None = None
-        self._playing = False
+        self._playing = self._staged = False
 
     @property
     def seat(self) -> int:
@@ -49,7 +50,7 @@ class StudEnv(gymnasium.Env[Observation, Any]):
     def hand(self) -> Hand:
         """A copy of the hand in play, hidden cards and all."""
         self.action_masks()
-        return self._table.tables.hand(0)
+        return Hand.from_record(self._hand_rules, self._table.tables.records[:1].tobytes())
 
     def action_masks(self) -> Array:
         if self._mask is None:
@@ -62,9 +63,11 @@ class StudEnv(gymnasium.Env[Observation, Any]):
         """Deal a hand. `options` may fix its stacks, cards, common_card and irregularities."""
         hand = self._dealer.deal(seed, options)
         super().reset(seed=None if seed is None else hand.seed)
+        self._hand_rules = hand.rules  # with this hand's stacks
         self._table.tables.place(0, hand)
         self._table.take_seats(self._table.tables.every)
         self._playing = True
+        self._staged = "cards" in (options or {}) and self.rules.num_players >= SHORT_DECK_SEATS
         return self._next_turn(forfeited=False)
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
@@ -80,6 +83,10 @@ class StudEnv(gymnasium.Env[Observation, Any]):
 
     def _next_turn(self, forfeited: bool) -> tuple[Observation, dict[str, Any]]:
         self._table.let_opponents_play()
+        if self._staged:
+            self._playing = False  # a card dealt twice ends the episode with its error
+            check_deal(self._table.tables.hand(0).table)
+            self._playing = True
         observation = {key: values[0] for key, values in self._table.observe().items()}
         self._mask = observation["action_mask"].astype(np.bool_)
         if self.render_mode == "human":

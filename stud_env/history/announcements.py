@@ -7,7 +7,7 @@ from enum import Enum, auto
 from stud_env.cards import NAMES, RANKS, UNKNOWN
 from stud_env.engine import log, ranking
 from stud_env.engine.sets import card_set, has
-from stud_env.engine.state import DOOR_SLOT, NUM_ACTIONS, RAZZ, RIVER_SLOT, SLOTS, Table
+from stud_env.engine.state import DOOR_SLOT, NUM_ACTIONS, RAZZ, RIVER_SLOT, Table
 from stud_env.history.hand_names import name_high, name_low, plural
 from stud_env.rules import Action
 
@@ -72,11 +72,11 @@ def announce(table: Table) -> Iterator[Announcement]:
     """Everything said in the hand so far."""
     entries = [log.read_entry(entry) for entry in table.log[: table.logged].tolist()]
     side_pots = any(kind == log.WINS and detail & log.NUMBER for kind, _, _, detail, _ in entries)
-    dealt_to = [
-        [s for s in range(table.seats) if has(table.held[s], slot)] for slot in range(SLOTS)
-    ]
+    live = set(range(table.seats))
     to_match, bets = 0, dict[int, int]()
     for kind, seat, street, detail, chips in entries:
+        if kind in (Action.FOLD, log.KILLED, log.BOTH_EXPOSED):
+            live.discard(seat)
         if kind < NUM_ACTIONS:
             owed, bets[seat] = to_match - bets.get(seat, 0), chips
             text = _action(Action(kind), detail, chips, owed > 0, raising=to_match > 0)
@@ -86,8 +86,7 @@ def announce(table: Table) -> Iterator[Announcement]:
             to_match, bets = int(table.bring_in) if street == 3 else 0, {}
             yield Announcement(Event.STREET, street, None, f"{STREETS[street]} street.")
         elif kind == log.LEADS:
-            common = street == 7 and table.has_common_card
-            yield from _pairs(table, street, dealt_to[street - 1 - common])
+            yield from _pairs(table, street, sorted(live))
             yield _leader(table, seat, street)
         elif kind in _IRREGULARITIES:
             cards = (NAMES[detail],) if kind in (log.EXPOSED, log.OFF_TABLE) else ()

@@ -1,0 +1,1 @@
+"""One file for each algorithm: its `Settings`, and its `Learner`."""

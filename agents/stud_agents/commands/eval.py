@@ -1,0 +1,76 @@
+"""`stud eval`"""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import tyro
+
+from stud_agents.commands.options import STYLE, Game, print_json, print_table
+from stud_agents.evaluation import DEFAULT_HANDS, evaluate, round_robin
+
+
+@dataclass(frozen=True)
+class Options:
+    """Seat two to eight agents and play each deal once from every seat."""
+
+    agents: tyro.conf.Positional[tuple[str, ...]]
+    """Scripted or shipped names, runs' folders, or module:attribute. The last fills spare seats."""
+    hands: int = DEFAULT_HANDS
+    """For each match."""
+    seed: int = 0
+    round_robin: bool = False
+    """Play each agent against each other one, and not all at one table."""
+    json: bool = False
+    """Print JSON in place of the table."""
+    plot: Path | None = None
+    """Draw the results to this image."""
+    save: Path | None = None
+    """Write the hands to this new .phhs file."""
+    ray_address: str | None = None
+    """Run a round robin's matches on this Ray cluster."""
+    config: Path | None = None
+    """A TOML file whose [rules] to play by."""
+    game: Game = field(default_factory=Game)
+
+
+def main(arguments: list[str]) -> int:
+    options = tyro.cli(Options, prog="stud eval", args=arguments, config=STYLE)
+    if options.round_robin and options.save:
+        raise ValueError("--save writes one match, so it does not go with --round-robin")
+    if options.ray_address and not options.round_robin:
+        raise ValueError("--ray-address shares out the matches of a --round-robin")
+    (_round_robin if options.round_robin else _match)(options)
+    return 0
+
+
+def _match(options: Options) -> None:
+    rules = options.game.rules(options.agents, min(max(len(options.agents), 2), 8), options.config)
+    match = evaluate(options.agents, rules, hands=options.hands, seed=options.seed, save=options.save)
+    if options.json:
+        print_json(asdict(match))
+    else:
+        title = f"{match.hands:,} hands; pairing removed {match.variance_removed:.0%} of the variance"
+        print_table(title, ("agent", "msb/hand, 95% interval"), [(r.agent, str(r)) for r in match.results])
+    if options.plot:
+        from stud_agents.plots import plot_results
+
+        plot_results(match.results, options.plot)
+
+
+def _round_robin(options: Options) -> None:
+    agents, rules = options.agents, options.game.rules(options.agents, 2, options.config)
+    matches = round_robin(agents, rules, hands=options.hands, seed=options.seed, ray_address=options.ray_address)
+    grid = {pair[::-1]: match.results[1] for pair, match in matches.items()}
+    grid |= {pair: match.results[0] for pair, match in matches.items()}
+    if options.json:
+        print_json({"matches": [asdict(match) for match in matches.values()]})
+    else:
+        rows = [
+            (name, *(str(grid.get((row, column), "")) for column in range(len(agents))))
+            for row, name in enumerate(agents)
+        ]
+        print_table("What each row wins from each column, in msb/hand", ("", *agents), rows)
+    if options.plot:
+        from stud_agents.plots import plot_round_robin
+
+        plot_round_robin(agents, grid, options.plot)

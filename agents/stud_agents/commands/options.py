@@ -1,0 +1,70 @@
+"""Options and output that several commands share."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import tyro
+from rich.console import Console
+from rich.table import Table
+
+from stud_agents.evaluation import default_rules
+from stud_agents.recipes import read_config, rules_from
+from stud_env import Rules
+from stud_env.rules import Variant
+
+STYLE = (tyro.conf.OmitArgPrefixes, tyro.conf.FlagCreatePairsOff)
+
+
+@dataclass(frozen=True)
+class Game:
+    """The game. Every other field of Rules can be set under [rules] in a config."""
+
+    num_players: Annotated[int | None, tyro.conf.arg(name="players", aliases=["--num-players"])] = None
+    variant: Variant | None = None
+    ante: int | None = None
+    bring_in: int | None = None
+    small_bet: int | None = None
+    big_bet: int | None = None
+    stacks: int | None = None
+    max_raises: int | None = None
+    mini: bool = False
+    """The mini game, which is small enough to solve."""
+    card_room: bool = False
+    """Irregularities at a card room's rates, and the fold without a bet."""
+
+    def options(self) -> dict[str, Any]:
+        """The fields of Rules that these flags set."""
+        given = {name: value for name, value in asdict(self).items() if value is not None}
+        if given.pop("mini"):
+            given["mini_game"] = True
+        if given.pop("card_room"):
+            clean = asdict(Rules())
+            given |= {k: v for k, v in asdict(Rules.card_room()).items() if v != clean[k]}
+        return given
+
+    def rules(self, agents: Sequence[str], seats: int, config: Path | None) -> Rules:
+        """The flags, over the config's rules, or else over the game of the first run named."""
+        if config is not None:
+            return rules_from({"num_players": seats} | read_config(config).get("rules", {}) | self.options())
+        base = default_rules(agents, seats)
+        if base == Rules(num_players=base.num_players):  # then let the stakes follow the flags
+            return rules_from({"num_players": base.num_players} | self.options())
+        return rules_from(asdict(base) | self.options())
+
+
+def print_table(title: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    table = Table(box=None, padding=(0, 2), pad_edge=False)
+    for column, heading in enumerate(headings):
+        table.add_column(heading, justify="right" if column else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    console = Console(markup=False, emoji=False, highlight=False)
+    console.print(title, style="bold", soft_wrap=True)
+    console.print(table)
+
+
+def print_json(content: Any) -> None:
+    print(json.dumps(content, indent=1))

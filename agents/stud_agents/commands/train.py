@@ -1,0 +1,80 @@
+"""`stud train`"""
+
+import argparse
+import sys
+from dataclasses import make_dataclass
+from pathlib import Path
+from typing import Any
+
+import tyro
+
+from stud_agents.commands.options import STYLE, Game, print_table
+from stud_agents.commands.progress import progress_bar
+from stud_agents.recipes import ALGORITHMS, Recipe, config_for
+from stud_agents.runs import Run
+from stud_agents.training import Progress, resume, start
+
+MEASURES = {"against_heuristic": "against heuristic", "exploitability": "exploitability"}
+
+
+def main(arguments: list[str]) -> int:
+    # The algorithm decides which other flags there are, so it is read first.
+    algorithm = arguments[0] if arguments and not arguments[0].startswith("-") else None
+    parser = argparse.ArgumentParser(
+        "stud train",
+        usage=f"stud train {{{','.join(ALGORITHMS)}}} [--config FILE] [--out DIR] [SETTINGS]",
+        epilog="`stud train ALGORITHM --help` lists its settings, which override the config's.",
+        add_help=algorithm is None,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--config", metavar="FILE", help="a TOML file, or a shipped recipe's name")
+    parser.add_argument("--out", type=Path, metavar="DIR", help="a new folder (default: in runs/)")
+    parser.add_argument("--resume", type=Path, metavar="DIR", help="carry on with a stopped run")
+    given, flags = parser.parse_known_args(arguments[algorithm is not None :])
+    if given.resume is None:
+        recipe = _recipe(config_for(algorithm, given.config), flags, str(parser.usage))
+    elif flags or given.config or given.out:
+        parser.error("--resume takes no other options: the run's config.toml has them")
+    else:
+        recipe = Recipe.of(config_for(algorithm, Run.open(given.resume).config_file))
+
+    folder = given.resume
+    try:
+        with progress_bar(recipe.algorithm) as show:
+
+            def watch(run: Run, progress: Progress) -> None:
+                nonlocal folder
+                folder = run.folder
+                show(progress.decisions / recipe.settings.decisions, _note(progress))
+
+            run = resume(given.resume, watch) if given.resume else start(recipe, given.out, watch)
+    except KeyboardInterrupt:
+        if folder:
+            print(f"Stopped. To carry on: stud train --resume {folder}", file=sys.stderr)
+        raise
+    rows = [(r["opponent"], f"{r['msb_per_hand']:+,.0f} ± {r['ci95']:,.0f}") for r in run.report["results"]]
+    print_table(f"Trained {run.folder}", ("against", "msb/hand, 95% interval"), rows)
+    return 0
+
+
+def _recipe(config: dict[str, Any], flags: list[str], usage: str) -> Recipe:
+    settings = Recipe.of(config).settings
+    options = make_dataclass("Options", [("settings", type(settings)), ("game", Game)])
+    chosen: Any = tyro.cli(
+        options,
+        prog=f"stud train {config['algorithm']}",
+        description=usage,
+        args=flags,
+        default=options(settings, Game()),
+        config=STYLE[:1],
+    )
+    rules = config.get("rules", {}) | chosen.game.options()
+    return Recipe.of(config | vars(chosen.settings) | {"rules": rules})
+
+
+def _note(progress: Progress) -> str:
+    note = f"{progress.decisions / progress.seconds:,.0f} decisions/s"
+    for name, label in MEASURES.items():
+        if progress.curve and name in progress.curve[-1]:
+            note += f", {label} {progress.curve[-1][name]:+,.0f} msb/hand"
+    return note

@@ -1,0 +1,228 @@
+"""What the networks see: an observation, restated in a poker player's terms.
+
+Every feature lies in [0, 1] and is kept as a byte, so that buffers stay small. Suits are
+interchangeable in stud, so none is named.
+"""
+
+from typing import Annotated, Protocol
+
+import numpy as np
+
+from stud_env import Layout, Policy, Rules
+from stud_env.engine.kernel import compiled, kernel
+from stud_env.engine.observation import BETTING_ACTIONS, Offsets
+from stud_env.engine.ranking import (
+    ACE_TO_EIGHT,
+    STRAIGHT_FLUSH,
+    ace_low,
+    rank_counts,
+    rank_hand,
+    rank_high,
+    ranks_of_suit,
+    read_value,
+)
+from stud_env.engine.sets import count, first, has, highest, lowest
+from stud_env.engine.state import (
+    BIG_BET,
+    BRING_IN,
+    CHECK_CALL,
+    COMPLETE,
+    DOOR_SLOT,
+    FOLD,
+    NUM_ACTIONS,
+    SMALL_BET,
+    Array,
+    Number,
+    Table,
+    record_type,
+)
+from stud_env.policies.equity import estimate_equity
+from stud_env.policies.protocol import ask
+from stud_env.policies.sight import SIGHT, Sight, card_at, game_of, look
+from stud_env.threads import in_parallel
+
+EQUITY_SAMPLES = 48
+EQUITY_KNOTS = 16
+ONE_OF_EACH_SUIT = 0x0001000100010001
+
+
+class Pen(Protocol):
+    """A row of features as it is written."""
+
+    length: Number
+    row: Annotated[Array, (np.uint8, 1024)]
+
+
+PEN = record_type(Pen)
+
+
+@compiled
+def write(pen: Pen, value: float) -> None:
+    pen.row[np.uint64(pen.length)] = np.uint8(min(max(255.0 * value, 0.0), 255.0) + 0.5)
+    pen.length += 1
+
+
+@compiled
+def write_rank(pen: Pen, ranks: int) -> None:
+    """The highest of a set of ranks."""
+    write(pen, (first(highest(ranks, 1)) + 1) / 13 if ranks else 0.0)
+
+
+@compiled
+def write_ranks(pen: Pen, cards: int, at: Offsets) -> None:
+    for rank in range(13 - at.ranks, 13):
+        write(pen, count(cards & ONE_OF_EACH_SUIT << rank) / 3)
+
+
+@compiled
+def longest_run(ranks: int) -> int:
+    """The most cards towards any one straight."""
+    run, longest = ranks << 1 | ranks >> 12, 0
+    for low in range(10):
+        longest = max(longest, count(run >> low & 31))
+    return longest
+
+
+@compiled
+def longest_suit(cards: int) -> int:
+    best = 0
+    for suit in range(1, 4):
+        if count(ranks_of_suit(cards, suit)) > count(ranks_of_suit(cards, best)):
+            best = suit
+    return best
+
+
+@compiled
+def describe_cards(pen: Pen, cards: int, unseen: int, at: Offsets) -> None:
+    """A hand or a board: what it makes, what it draws to, and how live it is."""
+    write_ranks(pen, cards, at)
+    category, made, kickers = read_value(rank_high(cards))
+    for better in range(1, STRAIGHT_FLUSH):
+        write(pen, category >= better)
+    write_rank(pen, made)
+    write_rank(pen, (made ^ highest(made, 1)) or kickers)
+    ranks, pairs, _, _ = rank_counts(cards)
+    suit = longest_suit(cards)
+    suited, run = count(ranks_of_suit(cards, suit)), longest_run(ranks)
+    for length in range(2, 5):
+        write(pen, suited >= length)
+        write(pen, run >= length)
+    write(pen, count(ranks_of_suit(unseen, suit)) / 10)
+    write(pen, count(unseen & ranks * ONE_OF_EACH_SUIT) / (3 * max(count(ranks), 1)))
+    write(pen, count(unseen & pairs * ONE_OF_EACH_SUIT) / 4)
+    lows = ace_low(ranks)
+    write(pen, count(lows & ACE_TO_EIGHT) / 5)
+    write(pen, count(lows & ACE_TO_EIGHT) >= 5)
+    for best in range(3, 6):
+        write_rank(pen, lowest(lows, best))
+
+
+@compiled
+def describe_betting(
+    pen: Pen, observation: Array, game: Table, at: Offsets, seat: int, street: int
+) -> None:
+    rows = game.max_raises + 2
+    passive = calls = wagers = big_bets = 0.0
+    for row in range(rows):
+        cell = at.betting + (((street - 3) * rows + row) * game.seats + seat) * BETTING_ACTIONS
+        if row == 0:
+            passive = observation[cell + CHECK_CALL] + observation[cell + BRING_IN]
+        else:
+            calls += observation[cell + CHECK_CALL]
+        big_bets += observation[cell + BIG_BET]
+        wagers += observation[cell + COMPLETE] + observation[cell + SMALL_BET]
+    write(pen, observation[at.opener + (street - 3) * game.seats + seat])
+    write(pen, passive)
+    write(pen, calls)
+    write(pen, wagers + big_bets)
+    write(pen, wagers + big_bets - 1)
+    if street == 4:
+        write(pen, big_bets / 2)
+
+
+@compiled
+def describe(pen: Pen, observation: Array, game: Table, at: Offsets, sight: Sight) -> None:
+    pen.length = 0
+    look(observation, game, at, sight)
+    equity = estimate_equity(game, sight, EQUITY_SAMPLES)
+    for knot in range(EQUITY_KNOTS):  # ramps, from which a threshold is easy to learn
+        write(pen, (equity * EQUITY_KNOTS - knot + 1) / 3)
+    for street in range(3, game.last_street + 1):
+        write(pen, sight.street == street)
+
+    big_bet = game.big_bet * at.per_chip
+    pot, to_call = observation[at.pot] * game.seats, observation[at.to_call]
+    write(pen, to_call / (pot + to_call) * 2 if to_call else 0.0)
+    write(pen, to_call / big_bet)
+    write(pen, np.log1p(pot / big_bet) / 3.5)
+    write(pen, pot / big_bet / 8)
+    write(pen, count(sight.live) / game.seats)
+    write(pen, sight.position / (game.seats - 1))
+
+    unseen, own = game.deck & ~sight.common, sight.known[0] | sight.common
+    for seat in range(game.seats):
+        unseen &= ~sight.known[seat]
+    describe_cards(pen, own, unseen, at)
+    strength, width = rank_hand(game.variant, own), at.ranks + at.suits + 2
+    for seat in range(game.seats):
+        live = has(sight.live, seat)
+        board = sight.board[seat] | sight.common if live else 0
+        write(pen, live)
+        write(pen, observation[at.status + 3 * seat + 1])
+        write(pen, observation[at.bets + seat] / big_bet / 4)
+        write(pen, live and strength > rank_hand(game.variant, board))
+        describe_cards(pen, board, unseen * live, at)
+        cards = at.cards + (seat * at.slots - game.first_slot) * width
+        door = card_at(observation, cards + DOOR_SLOT * width, at)
+        latest = card_at(observation, cards + (min(sight.street, 6) - 1) * width, at)
+        door_rank, latest_rank = rank_counts(door)[0], rank_counts(latest)[0]
+        write_rank(pen, door_rank)
+        write_rank(pen, latest_rank)
+        write(pen, rank_counts(board)[1] & door_rank != 0)
+        write(pen, rank_counts(board)[1] & latest_rank != 0)
+        write(pen, rank_counts(sight.known[0] & ~sight.board[0])[0] & door_rank != 0)
+        for street in range(3, game.last_street + 1):
+            describe_betting(pen, observation, game, at, seat, street)
+
+
+@kernel
+def _describe(start: int, stop: int, observations: Array, game: Array, at: Array, *out: Array) -> None:
+    pens, sights, features = out
+    pen, sight = pens[start], sights[start]
+    for row in range(start, stop):
+        describe(pen, observations[row], game[0], at[0], sight)
+        for index in range(min(pen.length, features.shape[1])):
+            features[row, index] = pen.row[index]
+
+
+class Features:
+    """Turns observations into network inputs. A `guide`'s own probabilities are added last."""
+
+    def __init__(self, rules: Rules, guide: Policy | None = None) -> None:
+        self.rules, self.guide = rules, guide
+        self.size = 0
+        _, pens = self._describe(np.zeros((1, Layout.of(rules).size), np.float32))
+        self.size = int(pens["length"][0]) + (NUM_ACTIONS if guide else 0)
+
+    def __call__(self, observations: Array, masks: Array) -> Array:
+        features, _ = self._describe(observations)
+        if self.guide:
+            features[:, -NUM_ACTIONS:] = np.rint(255 * ask(self.guide, observations, masks))
+        return features
+
+    def _describe(self, observations: Array) -> tuple[Array, Array]:
+        layout = Layout.of(self.rules)
+        observations = layout.batch(observations)
+        rows = len(observations)
+        pens, features = np.empty(rows, PEN), np.empty((rows, self.size), np.uint8)
+        arguments = game_of(self.rules), layout.offsets, pens, np.empty(rows, SIGHT), features
+        if rows:
+            in_parallel(_describe, rows, observations, *arguments)
+        return features, pens
+
+
+def worth_choosing(observations: Array, masks: Array, rules: Rules) -> Array:
+    """The mask without a fold where checking is free, which can never gain."""
+    choices = np.array(masks, np.bool_)
+    choices[:, FOLD] &= observations[:, Layout.of(rules).slices["to_call"].start] > 0
+    return choices

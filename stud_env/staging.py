@@ -1,11 +1,11 @@
 """Sets a table up before the deal: the rules, chosen cards, and another room's ways."""
 
 import secrets
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import combinations
-from typing import Any, Literal
+from functools import cache, lru_cache
+from typing import Literal
 
 import numpy as np
 
@@ -61,19 +61,29 @@ class Room:
 @lru_cache(maxsize=256)
 def empty_table(rules: Rules) -> bytes:
     """The record of a table with these rules, ready to deal."""
-    tables = np.zeros(1, TABLE)
-    table: Any = tables[0]
+    tables = np.frombuffer(
+        bytearray(_cleared_table(rules.num_players, rules.ranks, rules.suits)), TABLE
+    )
     for name in set(vars(rules)) & set(TABLE.names or ()) - {"variant"}:
-        table[name] = getattr(rules, name)
-    table.seats, table.variant = rules.num_players, VARIANTS.index(rules.variant)
-    table.deck = sum(card_set(NAMES.index(r + s)) for r in rules.ranks for s in rules.suits)
+        tables[name] = getattr(rules, name)
+    table: Table = tables[0]
+    table.variant, table.untidy = VARIANTS.index(rules.variant), rules.untidy
     table.first_slot, table.last_street = DOOR_SLOT - rules.hole_cards, rules.last_street
     table.starting_stack[: rules.num_players] = rules.starting_stacks
+    return tables.tobytes()
+
+
+@cache
+def _cleared_table(seats: int, ranks: str, suits: str) -> bytes:
+    """The slow part, kept apart because the stacks of real hands make every Rules a new one."""
+    tables = np.zeros(1, TABLE)
+    table: Table = tables[0]
+    table.seats = seats
+    table.deck = sum(card_set(NAMES.index(rank + suit)) for rank in ranks for suit in suits)
     table.ante_trimming = table.deals_to_dead_hands = True
     table.named_opener[:] = NOBODY
     table.untidy = True  # so that the irregularities are cleared too
     clear_table(table)
-    table.untidy = rules.untidy
     return tables.tobytes()
 
 
@@ -104,19 +114,22 @@ def stage_cards(table: Table, cards: Cards, common_card: str | None, keep_unknow
             raise ValueError(f"common_card must be one card, not {common_card!r}")
         given[NOBODY, RIVER_SLOT] = common[0]
     known = {place: card for place, card in given.items() if card != UNKNOWN}
-    for card in known.values():
-        if not table.deck & card_set(card):
+    deck, places = int(table.deck), defaultdict[int, list[tuple[int, int]]](list)
+    for place, card in known.items():
+        if not deck & card_set(card):
             raise ValueError(f"{NAMES[card]} is not in this game's deck")
-    for (one, card), (other, twin) in combinations(known.items(), 2):
-        if card == twin and not _could_come_back(table, one, other):
+        if not all(_could_come_back(table, other, place) for other in places[card]):
             raise ValueError(f"{NAMES[card]} is given twice")
+        places[card].append(place)
+    staged, rivers = table.cards, 0  # a record's fields are slow to reach
     for (seat, slot), card in (given if keep_unknown else known).items():
         if seat == NOBODY:
             table.common_card = card
         else:
-            table.cards[seat, slot] = card
+            staged[seat, slot] = card
             if slot == RIVER_SLOT:
-                table.staged_rivers |= only(seat)
+                rivers |= only(seat)
+    table.staged_rivers |= rivers
 
 
 def _could_come_back(table: Table, one: tuple[int, int], other: tuple[int, int]) -> bool:

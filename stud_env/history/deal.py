@@ -28,6 +28,8 @@ class Repeat(NamedTuple):
 
 
 class Deal:
+    """The cards and customs of one history."""
+
     def __init__(self, record: Record) -> None:
         self.record = record
         self.cards: list[list[int]] = [[] for _ in record.stacks]
@@ -72,12 +74,14 @@ class Deal:
 
     def _deal(self, step: Step, number: int) -> None:
         cards = self.common if step.verb == "db" else self.cards[step.seat]
+        if len(cards) + len(step.cards) > SLOTS:
+            raise HistoryError("a hand has seven cards at most", "1.4", number)
         skipped = len(self._missed_streets(step.seat) - {7})
         for card in step.cards:
             self._note(card, step.seat, min(len(cards) + skipped, RIVER_SLOT), number)
             cards.append(card)
         self.shown.discard(step.seat)
-        self._street = max(self._street, 7 if self.common else min(len(cards), 7))
+        self._street = max(self._street, 7 if self.common else len(cards))
         self._deals_to_folded |= step.seat in self._folded
 
     def _show(self, step: Step, number: int) -> None:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from math import gcd
+from operator import sub
 
 from stud_env.engine import log
 from stud_env.history.errors import HistoryError
@@ -11,11 +12,12 @@ from stud_env.history.referee import Referee
 
 
 class Payout:
+    """The chips of a hand that the referee has played."""
+
     def __init__(self, referee: Referee) -> None:
         self.referee, self.record, self.hand = referee, referee.record, referee.hand
-        self.net = [
-            end - start for start, end in zip(self.record.stacks, self.hand.stacks, strict=True)
-        ]
+        self.net = list(map(sub, self.hand.stacks, self.record.stacks))
+        """What the engine has each seat win or lose."""
         self.staked = self.net[:]
         """The same, before any pot is awarded."""
         self.pots_won = Counter[int]()
@@ -28,27 +30,28 @@ class Payout:
 
     def check(self, rake: bool = False) -> bool:
         """Raise if the stacks disagree. Return whether the history tells how the hand ended."""
-        deal, recorded = self.referee.deal, self.record.payoffs
+        deal = self.referee.deal
         contested = self.contenders if len(self.contenders) > 1 else []
         if not self.hand.done or any(map(self.referee.awaits_cards, contested)):
             if not self._agrees(self.staked):
                 raise self._mismatch(self.staked, "where the actions stop, the hand unfinished,")
             return False
-        yet_to_show = [seat for seat in contested if seat not in deal.shown]
-        if (
-            yet_to_show
-            and self._agrees(self.staked)
-            and (recorded or any(map(deal.is_hidden, yet_to_show)))
-        ):
+        if self._stops_at_showdown([seat for seat in contested if seat not in deal.shown]):
             return False
         if contested and all(map(deal.is_hidden, contested)):
-            if not self._could_be_paid(contested, rake):
+            if not (self._agrees(self.staked) or self._could_be_paid(contested, rake)):
                 raise self._mismatch(self.staked, "before a showdown of unknown cards")
             return False
         raked = rake and self._could_be_raked()
         if not (self._agrees(self.net) or raked or self._agrees_in_larger_chips()):
             raise self._mismatch(self.net, "at the end")
         return True
+
+    def _stops_at_showdown(self, yet_to_show: list[int]) -> bool:
+        """Many histories just leave out a show or a muck, so the stacks decide, if given."""
+        if self._known():
+            return bool(yet_to_show) and self._agrees(self.staked) and not self._agrees(self.net)
+        return any(map(self.referee.deal.is_hidden, yet_to_show))
 
     def _known(self) -> list[tuple[int, float]]:
         recorded = enumerate(self.record.payoffs or ())

@@ -23,7 +23,7 @@ MAX_PLACES = 8
 # Fixed, no or pot limit, then the game. A slip in one of our own codes is no other game.
 _OTHER_GAME = re.compile(r"(?!F7|FR)[FNP][A-Z0-9/]{1,7}")
 _PLAYER = re.compile(r"p[1-9]")
-_AMOUNT = re.compile(r"(\d+\.?\d*|\.\d+)(e[+-]?\d+)?")
+_AMOUNT = re.compile(r"(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?")
 _IRREGULARITIES = {kind.__name__: kind for kind in Irregularity.__subclasses__()}
 
 

@@ -24,6 +24,8 @@ def _leader_among(tables: Array, seats: int) -> int:
 
 
 class Referee:
+    """Holds one history to the engine: `play` raises at the first action that is wrong."""
+
     def __init__(self, record: Record, max_raises: int | None = None) -> None:
         self.record, self.deal = record, Deal(record)
         self.hand = self.deal.start_hand(max_raises)
@@ -126,8 +128,7 @@ class Referee:
             hand.all_in[seat] != (seat == step.seat) for seat, live in enumerate(hand.live) if live
         )
         same_street = max(self._dealt) == (moves[-1].street if moves else 3)
-        opens = not moves or step.verb == "cc" or all(m.action is Action.FOLD for m in moves)
-        return hand.live[step.seat] and others_all_in and same_street and opens
+        return hand.live[step.seat] and others_all_in and same_street
 
     def _check_opener(self, seat: int) -> None:
         """Unknown upcards leave the opener to the history, but it must lead the known boards."""

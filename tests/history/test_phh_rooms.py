@@ -99,6 +99,7 @@ def test_what_rooms_record(actions, fields, payoffs):
         (f"{THIRD}, p2 pb, p1 cc, d dh p1 Ks", {}, "5.2"),
         (f"{THIRD}, p2 cbr 4, p1 cbr 8", {"starting_stacks": [100, 5]}, "4.4"),
         ("d dh p1 AsTdAh4c", {}, "1.4"),
+        (f"{TO_SHOWDOWN}, d dh p1 4c", {}, "1.4"),
         (f"{CAPPED}, p1 cbr 24", {}, "4.2"),
         (f"{TO_FOURTH}, p2 cc", {}, "3.5"),
         (f"{TO_FOURTH}, p1 cbr 8", {}, "4.5"),

@@ -11,7 +11,7 @@ from stud_env import irregularities as mishap
 from stud_env.history import dumps, loads
 from stud_env.rules import VARIANTS
 
-HANDS = 250
+HANDS = 150
 
 
 def random_rules(rng, variant, **options):

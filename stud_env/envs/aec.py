@@ -36,7 +36,9 @@ class RawStudEnv(AECEnv):  # type: ignore[misc]
             raise ValueError(f"render_seat must be a seat's number, not {render_seat!r}")
         self.render_mode, self.render_seat = render_mode, render_seat
         self.possible_agents = [f"player_{seat}" for seat in range(rules.num_players)]
-        self.observation_spaces = {a: observation_space(rules) for a in self.possible_agents}
+        self.observation_spaces: dict[str, spaces.Dict] = {
+            agent: observation_space(rules) for agent in self.possible_agents
+        }
         self.action_spaces: dict[str, spaces.Discrete[Any]] = {
             agent: spaces.Discrete(len(Action)) for agent in self.possible_agents
         }

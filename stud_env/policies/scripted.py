@@ -18,7 +18,7 @@ def first_legal(masks: Array, preferences: tuple[Action, ...]) -> Array:
     """Certainty of the first legal action among the preferences."""
     order = np.array(preferences)
     chosen = order[masks[:, order].argmax(axis=1)]
-    return np.eye(len(Action), dtype=np.float32).take(chosen, axis=0)
+    return np.asarray(np.eye(len(Action), dtype=np.float32).take(chosen, axis=0))
 
 
 def play_at_random(observations: Array, masks: Array) -> Array:

@@ -44,10 +44,9 @@ class Canvas:
         (x, y), (width, height) = at, size
         corners = x - width / 2, y - height / 2, x + width / 2, y + height / 2
         pixels = [round(value * ZOOM) for value in corners]
-        self._draw.rounded_rectangle(pixels, radius * ZOOM, fill, edge, round(thickness * ZOOM))
-
-    def disc(self, at: Point, radius: float, fill: str) -> None:
-        self._draw.circle((at[0] * ZOOM, at[1] * ZOOM), radius * ZOOM, fill)
+        self._draw.rounded_rectangle(
+            pixels, round(radius) * ZOOM, fill, edge, round(thickness * ZOOM)
+        )
 
     def polygon(self, points: Iterable[Point], fill: str) -> None:
         self._draw.polygon([(x * ZOOM, y * ZOOM) for x, y in points], fill)

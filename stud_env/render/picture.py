@@ -66,7 +66,7 @@ def save_gif(
     stages = [scene.stage for scene in scenes]
     pauses = [FRAME_MS if stage in stages[:i] else DEAL_MS for i, stage in enumerate(stages)]
     # With one palette for all, a frame need store only the pixels that changed.
-    samples = np.vstack([_draw(scene) for scene in scenes[:: -(len(scenes) // 4 + 1)]])
+    samples = np.vstack([np.array(_draw(s)) for s in scenes[:: -(len(scenes) // 4 + 1)]])
     palette = Image.fromarray(samples).quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1)
     first, *rest = (_draw(s).quantize(palette=palette, dither=Image.Dither.NONE) for s in scenes)
     duration = [*pauses[:-1], LAST_FRAME_MS]
@@ -77,10 +77,9 @@ def _draw(scene: Scene) -> Image.Image:
     canvas, seats = Canvas(WIDTH, HEIGHT, ROOM), len(scene.seats)
     _draw_table(canvas)
     _draw_middle(canvas, scene)
-    showing = any(card.high or card.low for seat in scene.seats for card in seat.cards)
     for steps, place in enumerate(PLACES[seats]):
         seat = scene.seats[((scene.viewer or 0) + steps) % seats]
-        _draw_seat(canvas, place, seat, *CARD_SIZES.get(seats, SMALL_CARDS), showing)
+        _draw_seat(canvas, place, seat, *CARD_SIZES.get(seats, SMALL_CARDS))
     _draw_news(canvas, scene.news)
     return canvas.finish()
 
@@ -109,18 +108,17 @@ def _draw_middle(canvas: Canvas, scene: Scene) -> None:
         canvas.text((MIDDLE + 126, CENTRE + 42), "common", 11, MINT)
 
 
-def _draw_seat(
-    canvas: Canvas, at: Point, seat: Seat, height: float, room: float, showing: bool
-) -> None:
+def _draw_seat(canvas: Canvas, at: Point, seat: Seat, height: float, room: float) -> None:
     """From the rail inwards: the name plate, the cards, then the last action and the wager."""
     (x, y), inwards = at, 1 if at[1] == TOP else -1
     width, last = height * CARD_SHAPE, len(seat.cards) - 1
-    step = min(width + 5, (room - width) / max(last, 1))
+    step = min(width + 5 if seat.live else width * 0.58, (room - width) / max(last, 1))
+    showing = any(card.high or card.low for card in seat.cards)
     for index, card in enumerate(seat.cards):
         plays = card.high or card.low
         pushed = plays if showing else card.up
         centre = x + (index - last / 2) * step, y + inwards * (28 + height / 2 + 9 * pushed)
-        dim = not seat.live or (showing and not plays)
+        dim = not seat.live or seat.last_action == "mucks" or (showing and not plays)
         draw_card(canvas, centre, height, card, dim, covered=step < width and index < last)
     _draw_wager(canvas, (x, y + inwards * (height + 57)), seat)
 

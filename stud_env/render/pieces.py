@@ -39,7 +39,7 @@ def draw_card(
     if card.name == "??" and not card.up:
         _draw_back(canvas, at, width, height)
     else:
-        rank, suit = card.name
+        rank, suit = card.name[0], card.name[1]
         left = x - width * 0.22
         index = rank.replace("T", "10")
         canvas.text((left, y - height * 0.3), index, height // 3.3, INKS[suit], room=width * 0.5)

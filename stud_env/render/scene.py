@@ -7,10 +7,13 @@ from dataclasses import dataclass
 from itertools import chain, combinations
 from typing import NamedTuple
 
+import numpy as np
+
 from stud_env.cards import parse_cards
 from stud_env.engine import log, pots, ranking
+from stud_env.engine.kernel import kernel
 from stud_env.engine.sets import card_set, has
-from stud_env.engine.state import SLOTS, Table
+from stud_env.engine.state import SLOTS, TABLE, Array, Table
 from stud_env.hand import Hand
 from stud_env.history.announcements import STREETS, Announcement, Event
 from stud_env.rules import Rules, whole_number
@@ -154,16 +157,20 @@ def _wins(table: Table) -> list[Win]:
     ]
 
 
+@kernel
+def _settle(tables: Array) -> None:
+    pots.settle(tables[0])
+
+
 def _pots(hand: Hand) -> tuple[int, ...]:
-    if not hand.done:
-        if not any(hand.all_in):
-            return (hand.pot - sum(hand.bets),)
-        # Only the showdown knows how pots divide, so hold one on a copy and keep the sizes.
-        hand = hand.clone()
-        hand.table.committed[:] -= hand.table.bet
-        pots.settle(hand.table)
+    if not hand.done and not any(hand.all_in):
+        return (hand.pot - sum(hand.bets),)
+    tables = np.array([hand.table], TABLE)
+    if not hand.done:  # only the showdown knows how pots divide, so hold one on this copy
+        tables["committed"] -= tables["bet"]
+        _settle(tables)
     sizes = Counter[int]()
-    for win in _wins(hand.table):
+    for win in _wins(tables[0]):
         sizes[win.detail & log.NUMBER] += win.chips
     return tuple(sizes.values())
 

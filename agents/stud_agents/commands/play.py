@@ -1,0 +1,57 @@
+"""`stud play`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated
+
+import tyro
+
+from stud_agents.loading import rules_of
+from stud_agents.terminal import play
+from stud_env import Rules
+from stud_env.rules import Variant
+
+
+@dataclass(frozen=True)
+class Options:
+    """Play against agents in the terminal."""
+
+    agents: Annotated[
+        tuple[str, ...], tyro.conf.Positional, tyro.conf.arg(metavar="AGENT ...")
+    ] = ()
+    """Who fills the other seats, in turn. Unless given, the strongest shipped agent."""
+    players: int | None = None
+    """Seats, yours included. Unless given, one each, or what a lone agent was trained for."""
+    variant: Variant | None = None
+    """Unless given, what a learned agent was trained for, or high."""
+    hands: int | None = None
+    """Leave after this many hands."""
+    seed: int | None = None
+    """The same seed deals the same cards."""
+    coach: str | None = None
+    """The agent whose play a hint shows. Unless given, the first opponent."""
+    out: Path = Path("hands")
+    """The folder in which each sitting gets a new PHH file."""
+
+
+def table_for(agents: Sequence[str], players: int | None, variant: Variant | None) -> Rules:
+    """The game that the agents were trained for, but for what the command line says."""
+    rules = next(filter(None, map(rules_of, agents)), Rules())
+    if players is None:
+        players = len(agents) + 1 if len(agents) > 1 else rules.num_players
+    return replace(rules, num_players=players, variant=variant or rules.variant)
+
+
+def main(arguments: list[str]) -> int:
+    options = tyro.cli(Options, args=arguments, prog="stud play", config=[tyro.conf.DisallowNone])
+    rules = table_for(options.agents, options.players, options.variant)
+    play(
+        options.agents,
+        rules,
+        hands=options.hands,
+        seed=options.seed,
+        coach=options.coach,
+        out=options.out,
+    )
+    return 0

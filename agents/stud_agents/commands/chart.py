@@ -1,0 +1,34 @@
+"""`stud chart`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import tyro
+
+from stud_agents.chart import chart
+from stud_agents.commands.play import table_for
+from stud_env.rules import Variant
+
+
+@dataclass(frozen=True)
+class Options:
+    """Draw how an agent plays third street."""
+
+    agent: Annotated[str, tyro.conf.Positional, tyro.conf.arg(metavar="AGENT")]
+    """A scripted or shipped agent, a run's folder, or module:attribute."""
+    out: Path = Path("third-street.png")
+    """The picture: .png, .svg or .pdf."""
+    players: int | None = None
+    """Unless given, what a learned agent was trained for, or two."""
+    variant: Variant | None = None
+    """Unless given, what a learned agent was trained for, or high."""
+
+
+def main(arguments: list[str]) -> int:
+    options = tyro.cli(Options, args=arguments, prog="stud chart", config=[tyro.conf.DisallowNone])
+    figure = chart(options.agent, table_for([options.agent], options.players, options.variant))
+    options.out.parent.mkdir(parents=True, exist_ok=True)
+    figure.savefig(options.out)
+    print(f"Wrote {options.out}")
+    return 0

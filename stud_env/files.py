@@ -7,6 +7,8 @@ from pathlib import Path
 def read_text(path: str | os.PathLike[str], max_bytes: int) -> str:
     """UTF-8 text, with or without a byte-order mark, with any line ends."""
     path = Path(path)
+    if not path.is_file():  # a pipe or a device has no size to check
+        raise ValueError(f"{path}: {'not a regular file' if path.exists() else 'no such file'}")
     if path.stat().st_size > max_bytes:
         raise ValueError(f"{path}: larger than the limit of {max_bytes / 2**20:,.0f} MiB")
     try:

@@ -1,7 +1,8 @@
 """An array of tables that can be dealt, observed and played a few at a time."""
 
 from collections.abc import Sequence
-from typing import Any
+from copy import copy
+from typing import Any, Self
 
 import numpy as np
 
@@ -91,6 +92,12 @@ class Tables:
     def hand(self, index: int) -> Hand:
         index = whole_number("the table", index, 0, len(self) - 1)
         return Hand.from_record(self.rules, self._bytes[index].tobytes())
+
+    def copy(self, indices: Array) -> Self:
+        """Copies of some of the tables, which may repeat."""
+        copies = copy(self)
+        copies._bytes, copies.every = self._bytes.take(indices, axis=0), np.arange(len(indices))
+        return copies
 
     def place(self, index: int, hand: Hand) -> None:
         self._bytes[index] = np.frombuffer(hand.__getstate__()[1], np.uint8)

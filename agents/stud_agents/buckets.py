@@ -11,8 +11,15 @@ from stud_agents.features import longest_run, longest_suit, worth_choosing
 from stud_env import Action, Layout, Rules
 from stud_env.engine.kernel import compiled, kernel
 from stud_env.engine.observation import BETTING_ACTIONS
-from stud_env.engine.ranking import HIGH_CARD, PAIR, STRAIGHT, rank_high, ranks_of_suit, read_value
-from stud_env.engine.ranking import rank_counts
+from stud_env.engine.ranking import (
+    HIGH_CARD,
+    PAIR,
+    STRAIGHT,
+    rank_counts,
+    rank_high,
+    ranks_of_suit,
+    read_value,
+)
 from stud_env.engine.sets import count
 from stud_env.engine.state import BIG_BET, BRING_IN, CHECK_CALL, COMPLETE, Array, Table
 from stud_env.policies.equity import estimate_equity
@@ -22,8 +29,12 @@ from stud_env.threads import in_parallel
 
 EQUITY_SAMPLES = 200
 # Third street's equities crowd around a half; by the river the differences at the top matter most.
-EARLY_EDGES = np.array([0.26, 0.31, 0.35, 0.39, 0.43, 0.47, 0.51, 0.55, 0.6, 0.65, 0.7, 0.76, 0.83, 0.91])
-LATE_EDGES = np.array([0.04, 0.12, 0.2, 0.28, 0.36, 0.44, 0.52, 0.6, 0.68, 0.76, 0.83, 0.89, 0.94, 0.98])
+EARLY_EDGES = np.array(
+    [0.26, 0.31, 0.35, 0.39, 0.43, 0.47, 0.51, 0.55, 0.6, 0.65, 0.7, 0.76, 0.83, 0.91]
+)
+LATE_EDGES = np.array(
+    [0.04, 0.12, 0.2, 0.28, 0.36, 0.44, 0.52, 0.6, 0.68, 0.76, 0.83, 0.89, 0.94, 0.98]
+)
 TEN, KING = 1 << 8, 1 << 11
 
 # A seat's line of play has nine bits for each street.
@@ -45,12 +56,17 @@ def board_class(board: int) -> int:
 @compiled
 def is_drawing(cards: int) -> bool:
     """Four to a flush or a straight."""
-    suited, run = count(ranks_of_suit(cards, longest_suit(cards))), longest_run(rank_counts(cards)[0])
+    suited, run = (
+        count(ranks_of_suit(cards, longest_suit(cards))),
+        longest_run(rank_counts(cards)[0]),
+    )
     return read_value(rank_high(cards))[0] < STRAIGHT and max(suited, run) == 4
 
 
 @kernel
-def _bucket(start: int, stop: int, observations: Array, game: Array, at: Array, *out: Array) -> None:
+def _bucket(
+    start: int, stop: int, observations: Array, game: Array, at: Array, *out: Array
+) -> None:
     sights, buckets = out
     sight = sights[start]
     for row in range(start, stop):
@@ -85,7 +101,8 @@ def mark(street: int, full_wagers: int, action: int) -> int:
     if action >= COMPLETE:
         marks = WAGER + BIG_WAGER * (action == BIG_BET and street == 4)
     elif action == CHECK_CALL or action == BRING_IN:
-        marks = CALLED if full_wagers else OPENED_PASSIVELY
+        calls = full_wagers or (street == 3 and action == CHECK_CALL)
+        marks = CALLED if calls else OPENED_PASSIVELY
     else:
         marks = 0
     return marks << STREET_BITS * (street - 3)
@@ -152,7 +169,9 @@ class TablePolicy:
         keys = situations(observations, self.rules)
         rows = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
         weights = np.zeros(masks.shape)
-        weights[:, : Action.DECLARE_ALL_IN] = self.weights[rows] * (self.keys[rows] == keys)[:, None]
+        weights[:, : Action.DECLARE_ALL_IN] = (
+            self.weights[rows] * (self.keys[rows] == keys)[:, None]
+        )
         weights *= worth_choosing(observations, masks, self.rules)
         weights = np.where(weights.any(axis=1, keepdims=True), weights, first_legal(masks, PASSIVE))
         return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)

@@ -71,7 +71,8 @@ def write_rank(pen: Pen, ranks: int) -> None:
 @compiled
 def write_ranks(pen: Pen, cards: int, at: Offsets) -> None:
     for rank in range(13 - at.ranks, 13):
-        write(pen, count(cards & ONE_OF_EACH_SUIT << rank) / 3)
+        held = count(cards & ONE_OF_EACH_SUIT << rank)
+        write(pen, 0.4 + 0.3 * held if held else 0.0)
 
 
 @compiled
@@ -163,6 +164,7 @@ def describe(pen: Pen, observation: Array, game: Table, at: Offsets, sight: Sigh
     for seat in range(game.seats):
         unseen &= ~sight.known[seat]
     describe_cards(pen, own, unseen, at)
+    write_ranks(pen, sight.known[0] & ~sight.board[0], at)
     strength, width = rank_hand(game.variant, own), at.ranks + at.suits + 2
     for seat in range(game.seats):
         live = has(sight.live, seat)
@@ -176,6 +178,7 @@ def describe(pen: Pen, observation: Array, game: Table, at: Offsets, sight: Sigh
         door = card_at(observation, cards + DOOR_SLOT * width, at)
         latest = card_at(observation, cards + (min(sight.street, 6) - 1) * width, at)
         door_rank, latest_rank = rank_counts(door)[0], rank_counts(latest)[0]
+        write_ranks(pen, door, at)
         write_rank(pen, door_rank)
         write_rank(pen, latest_rank)
         write(pen, rank_counts(board)[1] & door_rank != 0)
@@ -186,7 +189,9 @@ def describe(pen: Pen, observation: Array, game: Table, at: Offsets, sight: Sigh
 
 
 @kernel
-def _describe(start: int, stop: int, observations: Array, game: Array, at: Array, *out: Array) -> None:
+def _describe(
+    start: int, stop: int, observations: Array, game: Array, at: Array, *out: Array
+) -> None:
     pens, sights, features = out
     pen, sight = pens[start], sights[start]
     for row in range(start, stop):

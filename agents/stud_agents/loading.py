@@ -68,7 +68,7 @@ def _read(path: Path) -> tuple[Rules, dict[str, Any]]:
 
 def load_agent(name: str, rules: Rules) -> Policy | None:
     """The entry point behind `stud_env.load_policy`."""
-    wanted, mismatches = game(rules), []
+    wanted, mismatches = game(rules), list[list[str]]()
     for path in _files(name):
         trained_on, content = _read(path)
         if game(trained_on) == wanted:
@@ -77,8 +77,8 @@ def load_agent(name: str, rules: Rules) -> Policy | None:
         differences = [(k, v) for k, v in game(trained_on).items() if v != wanted[k]]
         mismatches.append([f"{k} = {v}, not {wanted[k]}" for k, v in differences])
     if mismatches:
-        nearest = "; ".join(min(mismatches, key=len))
-        raise ValueError(f"the agent {name} was trained for other rules: {nearest}")
+        nearest = min(mismatches, key=len)
+        raise ValueError(f"the agent {name} was trained for other rules: {'; '.join(nearest)}")
     return None
 
 

@@ -88,11 +88,15 @@ class Tree:
     def strategy(self, policy: Policy) -> Array:
         """[information sets, actions]"""
         spans = (slice(start, start + BATCH) for start in range(0, len(self.masks), BATCH))
-        return np.concatenate([ask(policy, self.observations[s].copy(), self.masks[s]) for s in spans])
+        return np.concatenate(
+            [ask(policy, self.observations[s].copy(), self.masks[s]) for s in spans]
+        )
 
     def winnings(self, strategy: Array, seat: int, response: Array | None = None) -> float:
         """Small bets a hand that `seat` wins from the strategy, by `response` or else at best."""
-        parent, action, actor, infoset = (self.nodes[k] for k in ("parent", "action", "actor", "infoset"))
+        parent, action, actor, infoset = (
+            self.nodes[k] for k in ("parent", "action", "actor", "infoset")
+        )
         reach = np.full(len(self.nodes), 1 / len(self.levels[0]))
         for level in self.levels[1:]:
             above = parent[level]
@@ -105,7 +109,9 @@ class Tree:
             cells = infoset[above[own]] * NUM_ACTIONS + action[level[own]]
             if response is None:
                 totals = np.bincount(cells, value[level[own]], self.masks.size)
-                best = np.where(self.masks, totals.reshape(self.masks.shape), -np.inf).argmax(axis=1)
+                best = np.where(self.masks, totals.reshape(self.masks.shape), -np.inf).argmax(
+                    axis=1
+                )
                 value[level[own]] *= best[infoset[above[own]]] == action[level[own]]
             else:
                 value[level[own]] *= response.ravel()[cells]
@@ -117,9 +123,13 @@ class Tree:
 def mini_tree(rules: Rules) -> Tree:
     if not rules.mini_game or rules.max_raises > MAX_RAISES:
         raise ValueError(f"only the mini game, with at most {MAX_RAISES} raises, can be solved")
-    layout, table = Layout.of(rules), game_of(rules)
     deck = parse_cards([rank + suit for rank in rules.ranks for suit in rules.suits])
-    deals = np.array(list(permutations(deck, 6)), np.int8)
+    return tree_of(rules, np.array(list(permutations(deck, 6)), np.int8))
+
+
+def tree_of(rules: Rules, deals: Array) -> Tree:
+    """The tree below some deals: each is seat 0's three cards, then seat 1's."""
+    layout, table = Layout.of(rules), game_of(rules)
     scratch = np.zeros(layout.size + layout.size % 2, np.float32)
     stacks = np.zeros((MAX_DEPTH, STATE_WORDS), np.int64), *np.zeros((2, MAX_DEPTH), np.int64)
 
@@ -131,7 +141,9 @@ def mini_tree(rules: Rules) -> Tree:
     nodes = np.zeros(walk(np.zeros(0, NODE), *nothing), NODE)
     walk(nodes, *nothing)
     decisions = np.flatnonzero(nodes["actor"] != NOBODY)
-    _, firsts, infosets = np.unique(nodes["infoset"][decisions], return_index=True, return_inverse=True)
+    _, firsts, infosets = np.unique(
+        nodes["infoset"][decisions], return_index=True, return_inverse=True
+    )
     nodes["infoset"][decisions] = infosets
     wanted = np.full(len(nodes), -1)
     wanted[decisions[firsts]] = np.arange(len(firsts))

@@ -44,7 +44,7 @@ class Network(nn.Module):
 
     def __init__(self, sizes: list[int], seed: int = 0, guided: bool = False) -> None:
         super().__init__()
-        self.sizes, self.guided, self.bfloat16 = sizes, guided, False
+        self.sizes, self.guided, self.autocast = sizes, guided, False
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed)
             self.hidden = nn.ModuleList(nn.Linear(*shape) for shape in pairwise(sizes))
@@ -59,15 +59,15 @@ class Network(nn.Module):
         """One of a learner's networks, on its device."""
         sizes = [features.size, *[settings.width] * settings.depth]
         network = cls(sizes, (settings.seed * 8 + number) % 2**63, features.guide is not None)
-        network.bfloat16 = settings.bfloat16
+        network.autocast = settings.bfloat16
         return network.to(choose_device(settings.device))
 
     def tensor(self, array: Array) -> Tensor:
         return torch.from_numpy(array).to(self.head.weight.device)
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        with torch.autocast(features.device.type, torch.bfloat16, enabled=self.bfloat16):
-            signal = features.to(torch.bfloat16 if self.bfloat16 else torch.float32).div_(255)
+        with torch.autocast(features.device.type, torch.bfloat16, enabled=self.autocast):
+            signal = features.to(torch.bfloat16 if self.autocast else torch.float32).div_(255)
             for layer in self.hidden:
                 signal = layer(signal).relu_()
         output = self.head(signal.float())
@@ -127,8 +127,12 @@ class Trainer:
 
     def restore(self, state: dict[str, Any]) -> None:
         self.network.load_arrays(state["network"])
-        moments = [{key: torch.tensor(value) for key, value in m.items()} for m in state["optimiser"]]
-        self.optimiser.load_state_dict(self.optimiser.state_dict() | {"state": dict(enumerate(moments))})
+        moments = [
+            {key: torch.tensor(value) for key, value in m.items()} for m in state["optimiser"]
+        ]
+        self.optimiser.load_state_dict(
+            self.optimiser.state_dict() | {"state": dict(enumerate(moments))}
+        )
 
 
 class NetworkPolicy:
@@ -137,13 +141,18 @@ class NetworkPolicy:
     kind = "network"
 
     def __init__(self, features: Features, network: Network, greedy: bool = False) -> None:
-        self.rules, self.features, self.network, self.greedy = features.rules, features, network, greedy
+        self.rules, self.features, self.network, self.greedy = (
+            features.rules,
+            features,
+            network,
+            greedy,
+        )
 
     def __call__(self, observations: Array, masks: Array) -> Array:
         choices = worth_choosing(observations, masks, self.rules)
         probabilities = self.network.probabilities(self.features(observations, masks), choices)
         if self.greedy:
-            return np.eye(NUM_ACTIONS, dtype=np.float32).take(probabilities.argmax(axis=1), axis=0)
+            return np.asarray(np.eye(NUM_ACTIONS)[probabilities.argmax(axis=1)], np.float32)
         return probabilities
 
     def content(self) -> dict[str, Any]:

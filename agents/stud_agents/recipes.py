@@ -48,7 +48,9 @@ def read_config(source: Source) -> dict[str, Any]:
     if not path.is_file():
         recipes = {recipe.stem: recipe for recipe in RECIPES.glob("*.toml")}
         if os.fspath(source) not in recipes:
-            raise ValueError(f"{source}: no such file; the recipes are {', '.join(sorted(recipes))}")
+            raise ValueError(
+                f"{source}: no such file; the recipes are {', '.join(sorted(recipes))}"
+            )
         path = recipes[os.fspath(source)]
     text = read_text(path, MAX_BYTES)
     try:
@@ -56,7 +58,9 @@ def read_config(source: Source) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path}: {error}") from None
     if (version := config.pop("format", FORMAT_VERSION)) != FORMAT_VERSION:
-        raise ValueError(f"{path} has format version {version}, and this release reads {FORMAT_VERSION}")
+        raise ValueError(
+            f"{path} has format version {version}, and this release reads {FORMAT_VERSION}"
+        )
     if not isinstance(config.get("rules", {}), dict):
         raise ValueError(f"{path}: rules must be a table, headed [rules]")
     return config
@@ -80,7 +84,9 @@ class Recipe:
             raise ValueError(f"name an algorithm: {', '.join(ALGORITHMS)}")
         settings = algorithm_module(algorithm).Settings
         refuse_unknown(f"{algorithm} setting", values, (field.name for field in fields(settings)))
-        return cls(algorithm, settings(**values), rules if isinstance(rules, Rules) else rules_from(rules))
+        return cls(
+            algorithm, settings(**values), rules if isinstance(rules, Rules) else rules_from(rules)
+        )
 
     def toml(self) -> str:
         """Everything, with the defaults written out."""

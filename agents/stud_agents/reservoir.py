@@ -25,11 +25,13 @@ class Reservoir:
     def __len__(self) -> int:
         return min(self.seen, self.capacity)
 
-    def add(self, rng: np.random.Generator, features: Array, masks: Array, targets: Array, weight: float) -> None:
+    def add(
+        self, rng: np.random.Generator, features: Array, masks: Array, targets: Array, weight: float
+    ) -> None:
         numbers = self.seen + np.arange(len(features))
         places = np.where(numbers < self.capacity, numbers, rng.integers(numbers + 1))
         kept = places < self.capacity
-        rows = features[kept], masks[kept], targets[kept], weight
+        rows = features[kept], masks[kept], targets[kept], np.array(weight)
         for column, values in zip(self.columns, rows, strict=True):
             column[places[kept]] = values
         self.seen += len(features)
@@ -40,7 +42,9 @@ class Reservoir:
         """Random rows, with their weights scaled to a mean of 1."""
         for _ in range(batches if len(self) else 0):
             rows = rng.integers(len(self), size=size)
-            features, masks, targets, weights = (network.tensor(c.take(rows, 0)) for c in self.columns)
+            features, masks, targets, weights = (
+                network.tensor(c.take(rows, 0)) for c in self.columns
+            )
             yield [features, masks, targets.float(), weights / weights.mean()]
 
     def state(self) -> dict[str, Any]:
@@ -52,7 +56,9 @@ class Reservoir:
             column[: len(saved)] = saved
 
 
-def imitation_loss(network: Network, features: Tensor, masks: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
+def imitation_loss(
+    network: Network, features: Tensor, masks: Tensor, targets: Tensor, weights: Tensor
+) -> Tensor:
     """The cross-entropy whose minimum is the weighted average of the target policies."""
     log_policy, _ = network.log_policy(features, masks)
     return -(weights * (targets * log_policy).sum(dim=1)).mean()

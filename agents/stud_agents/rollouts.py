@@ -59,7 +59,7 @@ def roll_out(
 ) -> Rollout:
     """One hand at each table. The learner has the seats that are BY_CALLER in `seating`."""
     tables.deal(fresh_seeds(rng, len(tables)))
-    actors, columns = tables.records["actor"], []
+    actors, columns = tables.records["actor"], list[tuple[Array, ...]]()
     while True:
         tables.play(opponents, seating)
         waiting = np.flatnonzero(actors != NOBODY)
@@ -75,10 +75,14 @@ def roll_out(
         columns.append((inputs, masks, waiting, seats, probabilities, values, actions))
 
     steps = [slice(*span) for span in pairwise(np.cumsum([0] + [len(c[0]) for c in columns]))]
-    inputs, masks, at, seats, probabilities, values, actions = map(np.concatenate, zip(*columns, strict=True))
+    inputs, masks, at, seats, probabilities, values, actions = map(
+        np.concatenate, zip(*columns, strict=True)
+    )
     following, upcoming = np.empty(len(at), np.int64), np.full(seating.shape, LAST)
     for step in reversed(steps):
         following[step] = upcoming[at[step], seats[step]]
         upcoming[at[step], seats[step]] = np.arange(step.start, step.stop)
     rewards = tables.rewards()[at, seats].astype(np.float32)
-    return Rollout(inputs, masks, at, seats, probabilities, values, actions, rewards, following, steps)
+    return Rollout(
+        inputs, masks, at, seats, probabilities, values, actions, rewards, following, steps
+    )

@@ -11,6 +11,9 @@ from stud_agents import storage
 from stud_agents.loading import AGENT_FILE
 from stud_agents.recipes import Recipe, read_config
 
+# What a point on a learning curve may hold, besides its clocks.
+MEASURES = {"against_heuristic": "against heuristic", "exploitability": "exploitability"}
+
 
 @dataclass(frozen=True)
 class Run:
@@ -73,7 +76,9 @@ class Run:
         except ValueError as error:
             raise ValueError(f"{self.report_file} is damaged: {error}") from None
         if not isinstance(report, dict) or report.get("format") != storage.FORMAT_VERSION:
-            raise ValueError(f"{self.report_file} is not of format version {storage.FORMAT_VERSION}")
+            raise ValueError(
+                f"{self.report_file} is not of format version {storage.FORMAT_VERSION}"
+            )
         return report
 
     @property

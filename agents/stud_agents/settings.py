@@ -30,10 +30,14 @@ class Settings:
     def __post_init__(self) -> None:
         for field in fields(self):
             name, value = field.name, getattr(self, field.name)
-            number = isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+            number = (
+                isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+            )
             if field.type is int:
                 low = 0 if name in self.MAY_BE_ZERO else 1
-                if not (number and (isinstance(value, Integral) or value % 1 == 0) and value >= low):
+                if not (
+                    number and (isinstance(value, Integral) or value % 1 == 0) and value >= low
+                ):
                     raise ValueError(f"{name} must be a whole number from {low}, not {value!r}")
                 object.__setattr__(self, name, int(value))
             elif field.type is float:

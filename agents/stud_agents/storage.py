@@ -24,7 +24,10 @@ def replacing(path: Path) -> Iterator[Path]:
     """A file to write that then takes `path`'s place whole, or not at all."""
     draft = path.with_name(f".{path.name}.partial")
     try:
+        draft.touch()
+        mode = draft.stat().st_mode
         yield draft
+        draft.chmod(mode)  # safetensors would leave it readable by its owner alone
         with draft.open("r+b") as file:
             os.fsync(file.fileno())
         draft.replace(path)
@@ -76,7 +79,8 @@ def load(path: Path) -> dict[str, Any]:
         raise ValueError(f"{path} is damaged, or was not written by stud-env")
     if metadata["format"] != str(FORMAT_VERSION):
         raise ValueError(
-            f"{path} has format version {metadata['format']}, and this release reads {FORMAT_VERSION}"
+            f"{path} has format version {metadata['format']}, "
+            f"and this release reads {FORMAT_VERSION}"
         )
     if metadata.get("environment") != str(ENV_VERSION):
         raise ValueError(

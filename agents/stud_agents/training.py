@@ -22,6 +22,7 @@ from stud_agents.runs import Run
 from stud_agents.settings import Learner, iteration_rng
 from stud_env import Policy, Rules
 from stud_env.policies.scripted import SCRIPTED
+from stud_env.threads import THREADS
 
 
 @dataclass
@@ -154,12 +155,13 @@ def _sole_use(run: Run) -> Iterator[None]:
 
 @contextmanager
 def _threads(threads: int) -> Iterator[None]:
-    before = torch.get_num_threads()
+    before, token = torch.get_num_threads(), THREADS.set(threads or THREADS.get())
     torch.set_num_threads(threads or before)
     try:
         yield
     finally:
         torch.set_num_threads(before)
+        THREADS.reset(token)
 
 
 @contextmanager

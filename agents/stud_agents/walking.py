@@ -1,10 +1,9 @@
-"""Branching the engine: saving and restoring a table, and copying many."""
+"""Branching the engine: saving a table's state, and going back to it."""
 
 import numpy as np
 
 from stud_env.engine.kernel import compiled
 from stud_env.engine.state import TABLE, Array
-from stud_env.tables import Tables
 
 MAX_DEPTH = 64  # of a heads-up hand, in actions
 # The log is last in the record and only ever grows, so what precedes it is the whole state.
@@ -20,9 +19,3 @@ def as_words(records: Array) -> Array:
 def copy_state(source: Array, destination: Array) -> None:
     for word in range(STATE_WORDS):
         destination[word] = source[word]
-
-
-def copy_tables(tables: Tables, indices: Array) -> Tables:
-    copies = Tables(tables.rules, len(indices))
-    as_words(tables.records).take(indices, axis=0, out=as_words(copies.records), mode="clip")
-    return copies

@@ -10,12 +10,16 @@ from gymnasium import spaces
 from stud_env.engine.chance import NEXT_HAND
 from stud_env.hand import Hand
 from stud_env.observation import Layout
+from stud_env.render import FRAMES_A_SECOND
 from stud_env.rules import Action, Rules, refuse_unknown
 from stud_env.staging import MAX_SEED
 
 RESET_OPTIONS = ("stacks", "cards", "common_card", "irregularities")
 CHECKER_OPTION = "options"  # PettingZoo's api_test passes this one, and it must be ignored
-METADATA: dict[str, Any] = {"render_modes": ["ansi", "rgb_array", "human"], "render_fps": 2}
+METADATA: dict[str, Any] = {
+    "render_modes": ["ansi", "rgb_array", "human"],
+    "render_fps": FRAMES_A_SECOND,
+}
 _NEXT_HAND = int(NEXT_HAND)
 
 

@@ -56,8 +56,6 @@ class Section:
 
 def read_sections(path: str | os.PathLike[str]) -> Iterator[Section]:
     path = Path(path)
-    if not path.is_file():
-        raise ValueError(f"{path}: {'not a regular file' if path.exists() else 'no such file'}")
     text = read_text(path, MAX_FILE_BYTES)
     headers = ((m["name"].strip("'\""), m.start()) for m in _HEADER.finditer(text) if m["name"])
     name, start, line = None, 0, 1

@@ -1,8 +1,11 @@
-"""Deep CFR (Brown, Lerer, Gross and Sandholm, 2019), with external sampling.
+"""Deep CFR (Brown, Lerer, Gross and Sandholm, 2019).
 
 One network stands in for the table of regrets, and another, the agent, for the average strategy.
 Both serve every seat, and both carry on from the last iteration where the paper starts afresh.
-Many deals are walked together, a level at a time, so that the networks see large batches.
+
+Stud's five streets make external sampling spend nearly all its time on the rivers of raising
+wars. So the traverser explores one line, and values its other actions by playing each out once
+(probing: Gibson and others, 2012). Many deals are walked together, a level at a time.
 """
 
 from dataclasses import dataclass
@@ -15,24 +18,25 @@ from stud_agents.features import Features, worth_choosing
 from stud_agents.networks import MASKED, VALUE_SCALE, NetworkPolicy, NetworkSettings, Trainer
 from stud_agents.reservoir import Reservoir, imitation_loss
 from stud_agents.settings import fresh_seeds
-from stud_agents.walking import copy_tables
 from stud_env import Rules
 from stud_env.engine.state import NOBODY, NUM_ACTIONS, Array
 from stud_env.policies.protocol import sample
 from stud_env.tables import Tables
 
-MAX_TABLES = 32_768  # in one level of the walk; wider levels are walked in parts
+# How often each action is the one explored. It must not change during a run, or some iterations
+# would count for more than others in a situation's regrets.
+EXPLORE = np.array([0, 2, 2, 1, 1, 1, 1])
 
 
 @dataclass(frozen=True)
 class Settings(NetworkSettings):
-    traversals: int = 512
+    traversals: int = 2048
     """Deals walked in each iteration."""
     reservoir: int = 2_000_000
     """The most decisions kept in each of the two memories."""
-    regret_batches: int = 24
+    regret_batches: int = 16
     """In each iteration."""
-    strategy_batches: int = 8
+    strategy_batches: int = 6
 
 
 class Learner:
@@ -43,6 +47,7 @@ class Learner:
         self.average = Trainer(self.features, settings, 1)
         self.regrets = Reservoir(settings.reservoir, self.features.size)
         self.strategies = Reservoir(settings.reservoir, self.features.size)
+        self.visited = 0
 
     @torch.no_grad()
     def strategy(self, features: Array, masks: Array) -> Array:
@@ -55,41 +60,55 @@ class Learner:
         return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
 
     def traverse(
-        self, tables: Tables, traversers: Array, rng: np.random.Generator, weight: float
+        self,
+        tables: Tables,
+        traversers: Array,
+        exploring: Array,
+        rng: np.random.Generator,
+        weight: float,
     ) -> Array:
-        """Each table's value to its traverser, who tries every action while the others sample."""
+        """Each table's value to its traverser. Where `exploring`, remember what is learned."""
         values = tables.rewards()[tables.every, traversers]
-        actors = tables.records["actor"]
-        waiting = np.flatnonzero(actors != NOBODY)
-        for start in range(0, len(waiting), MAX_TABLES):
-            nodes = waiting[start : start + MAX_TABLES]
-            observations, masks = tables.observe(nodes, actors[nodes])
-            features = self.features(observations, masks)
-            masks = worth_choosing(observations, masks, self.rules)
-            strategy = self.strategy(features, masks)
-            own = actors[nodes] == traversers[nodes]
-            sampled = np.eye(NUM_ACTIONS, dtype=np.bool_)[sample(strategy, rng.random(len(nodes)))]
-            parents, actions = np.nonzero(np.where(own[:, None], masks, sampled))
+        nodes = np.flatnonzero(tables.records["actor"] != NOBODY)
+        if not len(nodes):
+            return values
+        self.visited += len(nodes)
+        actors, traversers, exploring = (
+            tables.records["actor"][nodes],
+            traversers[nodes],
+            exploring[nodes],
+        )
+        observations, masks = tables.observe(nodes, actors)
+        features = self.features(observations, masks)
+        masks = worth_choosing(observations, masks, self.rules)
+        strategy = self.strategy(features, masks)
 
-            children = copy_tables(tables, nodes[parents])
-            children.act(children.every, np.ascontiguousarray(actions))
-            outcomes = np.zeros(strategy.shape)
-            outcomes[parents, actions] = self.traverse(
-                children, traversers[nodes[parents]], rng, weight
-            )
-            values[nodes] = (outcomes * np.where(own[:, None], strategy, sampled)).sum(axis=1)
+        branching = exploring & (actors == traversers)
+        odds = np.where(branching[:, None], masks * EXPLORE, strategy)
+        drawn = sample(odds / odds.sum(axis=1, keepdims=True), rng.random(len(nodes)))
+        followed = np.eye(NUM_ACTIONS, dtype=np.bool_)[drawn]
+        parents, actions = np.nonzero(np.where(branching[:, None], masks, followed))
+        children = tables.copy(nodes[parents])
+        children.act(children.every, np.ascontiguousarray(actions))
+        outcomes = np.zeros(strategy.shape)
+        onward = exploring[parents] & followed[parents, actions]
+        outcomes[parents, actions] = self.traverse(
+            children, traversers[parents], onward, rng, weight
+        )
+        values[nodes] = (outcomes * np.where(branching[:, None], strategy, followed)).sum(axis=1)
 
-            regrets = (outcomes - values[nodes, None]) * masks
-            self.regrets.add(rng, features[own], masks[own], regrets[own], weight)
-            self.strategies.add(rng, features[~own], masks[~own], strategy[~own], weight)
+        regrets, others = (outcomes - values[nodes, None]) * masks, exploring & ~branching
+        self.regrets.add(rng, features[branching], masks[branching], regrets[branching], weight)
+        self.strategies.add(rng, features[others], masks[others], strategy[others], weight)
         return values
 
     def iterate(self, rng: np.random.Generator, progress: float) -> tuple[int, dict[str, float]]:
-        settings, seen = self.settings, self.regrets.seen + self.strategies.seen
+        settings, self.visited = self.settings, 0
         tables = Tables(self.rules, settings.traversals)
         tables.deal(fresh_seeds(rng, len(tables)))
         traversers = rng.integers(self.rules.num_players, size=len(tables))
-        self.traverse(tables, traversers, rng, weight=progress + 1e-3)  # as in Linear CFR
+        weight = progress + 1e-3  # as in Linear CFR
+        self.traverse(tables, traversers, np.ones(len(tables), np.bool_), rng, weight)
         regret_loss = average_loss = torch.zeros(())
 
         network = self.regret.network
@@ -107,8 +126,10 @@ class Learner:
         ):
             average_loss = imitation_loss(self.average.network, *batch)
             self.average.descend(average_loss)
-        decisions = self.regrets.seen + self.strategies.seen - seen
-        return decisions, {"regret_loss": regret_loss.item(), "average_loss": average_loss.item()}
+        return self.visited, {
+            "regret_loss": regret_loss.item(),
+            "average_loss": average_loss.item(),
+        }
 
     def policy(self) -> NetworkPolicy:
         return NetworkPolicy(self.features, self.average.network)

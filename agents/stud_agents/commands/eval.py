@@ -45,12 +45,18 @@ def main(arguments: list[str]) -> int:
 
 def _match(options: Options) -> None:
     rules = options.game.rules(options.agents, min(max(len(options.agents), 2), 8), options.config)
-    match = evaluate(options.agents, rules, hands=options.hands, seed=options.seed, save=options.save)
+    match = evaluate(
+        options.agents, rules, hands=options.hands, seed=options.seed, save=options.save
+    )
     if options.json:
         print_json(asdict(match))
     else:
-        title = f"{match.hands:,} hands; pairing removed {match.variance_removed:.0%} of the variance"
-        print_table(title, ("agent", "msb/hand, 95% interval"), [(r.agent, str(r)) for r in match.results])
+        title = (
+            f"{match.hands:,} hands; pairing removed {match.variance_removed:.0%} of the variance"
+        )
+        print_table(
+            title, ("agent", "msb/hand, 95% interval"), [(r.agent, str(r)) for r in match.results]
+        )
     if options.plot:
         from stud_agents.plots import plot_results
 
@@ -59,7 +65,9 @@ def _match(options: Options) -> None:
 
 def _round_robin(options: Options) -> None:
     agents, rules = options.agents, options.game.rules(options.agents, 2, options.config)
-    matches = round_robin(agents, rules, hands=options.hands, seed=options.seed, ray_address=options.ray_address)
+    matches = round_robin(
+        agents, rules, hands=options.hands, seed=options.seed, ray_address=options.ray_address
+    )
     grid = {pair[::-1]: match.results[1] for pair, match in matches.items()}
     grid |= {pair: match.results[0] for pair, match in matches.items()}
     if options.json:

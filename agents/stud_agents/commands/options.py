@@ -22,7 +22,9 @@ STYLE = (tyro.conf.OmitArgPrefixes, tyro.conf.FlagCreatePairsOff)
 class Game:
     """The game. Every other field of Rules can be set under [rules] in a config."""
 
-    num_players: Annotated[int | None, tyro.conf.arg(name="players", aliases=["--num-players"])] = None
+    num_players: Annotated[int | None, tyro.conf.arg(name="players", aliases=["--num-players"])] = (
+        None
+    )
     variant: Variant | None = None
     ante: int | None = None
     bring_in: int | None = None
@@ -48,7 +50,9 @@ class Game:
     def rules(self, agents: Sequence[str], seats: int, config: Path | None) -> Rules:
         """The flags, over the config's rules, or else over the game of the first run named."""
         if config is not None:
-            return rules_from({"num_players": seats} | read_config(config).get("rules", {}) | self.options())
+            return rules_from(
+                {"num_players": seats} | read_config(config).get("rules", {}) | self.options()
+            )
         base = default_rules(agents, seats)
         if base == Rules(num_players=base.num_players):  # then let the stakes follow the flags
             return rules_from({"num_players": base.num_players} | self.options())

@@ -11,10 +11,8 @@ import tyro
 from stud_agents.commands.options import STYLE, Game, print_table
 from stud_agents.commands.progress import progress_bar
 from stud_agents.recipes import ALGORITHMS, Recipe, config_for
-from stud_agents.runs import Run
+from stud_agents.runs import MEASURES, Run
 from stud_agents.training import Progress, resume, start
-
-MEASURES = {"against_heuristic": "against heuristic", "exploitability": "exploitability"}
 
 
 def main(arguments: list[str]) -> int:
@@ -52,7 +50,10 @@ def main(arguments: list[str]) -> int:
         if folder:
             print(f"Stopped. To carry on: stud train --resume {folder}", file=sys.stderr)
         raise
-    rows = [(r["opponent"], f"{r['msb_per_hand']:+,.0f} ± {r['ci95']:,.0f}") for r in run.report["results"]]
+    rows = [
+        (r["opponent"], f"{r['msb_per_hand']:+,.0f} ± {r['ci95']:,.0f}")
+        for r in run.report["results"]
+    ]
     print_table(f"Trained {run.folder}", ("against", "msb/hand, 95% interval"), rows)
     return 0
 

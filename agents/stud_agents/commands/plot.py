@@ -1,0 +1,27 @@
+"""`stud plot`"""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import tyro
+
+from stud_agents.plots import Clock, plot_runs
+
+
+@dataclass(frozen=True)
+class Options:
+    """Draw the learning curves of several runs together."""
+
+    runs: tyro.conf.Positional[tuple[Path, ...]]
+    out: Path = Path("curves.png")
+    clock: Clock = "decisions"
+    """The horizontal axis."""
+
+
+def main(arguments: list[str]) -> int:
+    options = tyro.cli(Options, prog="stud plot", args=arguments)
+    if not options.runs:
+        raise ValueError("name at least one run's folder")
+    plot_runs(options.runs, options.out, options.clock)
+    print(f"Wrote {options.out}")
+    return 0

@@ -1,4 +1,4 @@
-"""Reads the text files that users give us."""
+"""Users' text: reading their files, and printing what is in them."""
 
 import os
 from pathlib import Path
@@ -15,3 +15,8 @@ def read_text(path: str | os.PathLike[str], max_bytes: int) -> str:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise ValueError(f"{path}: byte {error.start} is not UTF-8; save it as UTF-8") from None
+
+
+def printable(text: str) -> str:
+    """The text with its line ends and other controls spelled out, so it cannot steer a terminal."""
+    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)

@@ -18,9 +18,10 @@ from stud_env import Action, Hand, Rules, load_policy
 from stud_env.cards import NAMES
 from stud_env.engine.ranking import rank_card
 from stud_env.engine.state import Array
+from stud_env.files import printable
 from stud_env.policies.loading import Agent
 from stud_env.policies.protocol import ask
-from stud_env.render.scene import name_game, printable
+from stud_env.render.scene import name_game
 
 
 class Spot(NamedTuple):

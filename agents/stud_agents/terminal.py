@@ -18,9 +18,10 @@ from stud_agents.keyboard import keyboard
 from stud_agents.loading import strongest_agent
 from stud_env import Action, Hand, Policy, Rules, load_policy
 from stud_env.engine.state import Array
+from stud_env.files import printable
 from stud_env.history.phh import write_hands
 from stud_env.policies.protocol import ask, sample
-from stud_env.render.scene import name_game, printable, scene_of
+from stud_env.render.scene import name_game, scene_of
 from stud_env.rules import whole_number
 from stud_env.staging import checked_seed
 

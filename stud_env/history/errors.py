@@ -1,5 +1,7 @@
 """What is wrong with a hand history, said safely: a file may hold any text at all."""
 
+from stud_env.files import printable
+
 
 class HistoryError(ValueError):
     """A hand that cannot be read, or that breaks a rule."""
@@ -16,11 +18,6 @@ class HistoryError(ValueError):
     def __str__(self) -> str:
         place = f"{self.place}: " if self.place else ""
         return printable(place + self.cause + (f" (rule {self.rule})" if self.rule else ""))
-
-
-def printable(text: str) -> str:
-    """The text with its line ends, terminal escapes and other controls spelled out."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def quoted(value: object) -> str:

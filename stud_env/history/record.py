@@ -10,7 +10,8 @@ from typing import Any, NamedTuple, Self
 
 from stud_env.cards import parse_cards
 from stud_env.engine.state import NOBODY
-from stud_env.history.errors import HistoryError, printable, quoted
+from stud_env.files import printable
+from stud_env.history.errors import HistoryError, quoted
 from stud_env.history.phh import CODES, FORMAT, OPTIONS, RIVER_CHOICES, swapped_heads_up
 from stud_env.irregularities import Irregularity
 from stud_env.rules import MAX_CHIPS, MAX_SEATS, Action, Variant

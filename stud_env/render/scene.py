@@ -14,6 +14,7 @@ from stud_env.engine import log, pots, ranking
 from stud_env.engine.kernel import kernel
 from stud_env.engine.sets import card_set, has
 from stud_env.engine.state import SLOTS, TABLE, Array, Table
+from stud_env.files import printable
 from stud_env.hand import Hand
 from stud_env.history.announcements import STREETS, Announcement, Event
 from stud_env.rules import Rules, whole_number
@@ -115,11 +116,6 @@ def scene_of(
         said=sentences(said),
         news=sentences([a for a in said[last:] if a.event not in (Event.SHOW, Event.MUCK)]),
     )
-
-
-def printable(name: str) -> str:
-    """Names come from files and command lines, and must not steer a terminal."""
-    return "".join(letter if letter.isprintable() else "?" for letter in name)
 
 
 def name_game(rules: Rules) -> str:

@@ -8,7 +8,7 @@ import pytest
 import rich
 
 from stud_agents import cli, screen, terminal
-from stud_agents.commands.play import table_for
+from stud_agents.commands.options import table_for
 from stud_env import Action, Hand, Rules
 from stud_env.render.scene import scene_of
 
@@ -134,7 +134,7 @@ def test_names_are_not_markup(piped, monkeypatch):
     monkeypatch.setattr(terminal, "load_policy", lambda *_: lambda _, masks: masks / masks.sum())
     out = piped(CALL_DOWN, [name], hands=1)
     assert "\x1b" not in out
-    assert re.search(r"\n  \[red\]:smile:\?\[2J +\d+ ", out)
+    assert re.search(r"\n  \[red\]:smile:\\x1b\[2J +\d+ ", out)
 
 
 def test_the_hint(piped):

@@ -155,8 +155,8 @@ def test_a_long_name_stays_on_its_plate():
 
 def test_names_cannot_steer_a_terminal():
     text = render_text(Hand(seed=0), names=["\x1b[2Jwiped", "two\nlines"])
-    assert "?[2Jwiped" in text
-    assert "two?lines" in text
+    assert r"\x1b[2Jwiped" in text
+    assert r"two\nlines" in text
 
 
 @pytest.mark.parametrize("options", [{"seat": 2}, {"seat": -1}, {"names": ["alone"]}])

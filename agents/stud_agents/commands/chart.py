@@ -7,7 +7,7 @@ from typing import Annotated
 import tyro
 
 from stud_agents.chart import chart
-from stud_agents.commands.play import table_for
+from stud_agents.commands.options import table_for
 from stud_env.rules import Variant
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,6 +11,7 @@ from rich.console import Console
 from rich.table import Table
 
 from stud_agents.evaluation import default_rules
+from stud_agents.loading import rules_of
 from stud_agents.recipes import read_config, rules_from
 from stud_env import Rules
 from stud_env.rules import Variant
@@ -57,6 +58,14 @@ class Game:
         if base == Rules(num_players=base.num_players):  # then let the stakes follow the flags
             return rules_from({"num_players": base.num_players} | self.options())
         return rules_from(asdict(base) | self.options())
+
+
+def table_for(agents: Sequence[str], players: int | None, variant: Variant | None) -> Rules:
+    """The game that the agents were trained for, but for what the command line says."""
+    rules = next(filter(None, map(rules_of, agents)), Rules())
+    if players is None:
+        players = len(agents) + 1 if len(agents) > 1 else rules.num_players
+    return replace(rules, num_players=players, variant=variant or rules.variant)
 
 
 def print_table(title: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

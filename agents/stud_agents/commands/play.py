@@ -1,15 +1,13 @@
 """`stud play`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
 import tyro
 
-from stud_agents.loading import rules_of
+from stud_agents.commands.options import table_for
 from stud_agents.terminal import play
-from stud_env import Rules
 from stud_env.rules import Variant
 
 
@@ -33,14 +31,6 @@ class Options:
     """The agent whose play a hint shows. Unless given, the first opponent."""
     out: Path = Path("hands")
     """The folder in which each sitting gets a new PHH file."""
-
-
-def table_for(agents: Sequence[str], players: int | None, variant: Variant | None) -> Rules:
-    """The game that the agents were trained for, but for what the command line says."""
-    rules = next(filter(None, map(rules_of, agents)), Rules())
-    if players is None:
-        players = len(agents) + 1 if len(agents) > 1 else rules.num_players
-    return replace(rules, num_players=players, variant=variant or rules.variant)
 
 
 def main(arguments: list[str]) -> int:

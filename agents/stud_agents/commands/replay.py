@@ -7,8 +7,8 @@ from typing import Annotated
 
 import tyro
 
+from stud_env.files import printable
 from stud_env.history import History, Replay, animate, check_files, text_frames
-from stud_env.history.errors import printable
 
 
 @dataclass

@@ -145,9 +145,10 @@ def describe_betting(
 def describe(pen: Pen, observation: Array, game: Table, at: Offsets, sight: Sight) -> None:
     pen.length = 0
     look(observation, game, at, sight)
-    equity = estimate_equity(game, sight, EQUITY_SAMPLES)
-    for knot in range(EQUITY_KNOTS):  # ramps, from which a threshold is easy to learn
-        write(pen, (equity * EQUITY_KNOTS - knot + 1) / 3)
+    if game.last_street == 7:  # the mini game's few hands are better learned without its noise
+        equity = estimate_equity(game, sight, EQUITY_SAMPLES)
+        for knot in range(EQUITY_KNOTS):  # ramps, from which a threshold is easy to learn
+            write(pen, (equity * EQUITY_KNOTS - knot + 1) / 3)
     for street in range(3, game.last_street + 1):
         write(pen, sight.street == street)
 

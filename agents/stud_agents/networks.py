@@ -86,10 +86,16 @@ class Network(nn.Module):
         log_policy, _ = self.log_policy(self.tensor(features), self.tensor(masks))
         return log_policy.exp().cpu().numpy()
 
-    def arrays(self) -> dict[str, Array]:
+    @torch.no_grad()
+    def follow(self, leader: Self, share: float) -> None:
+        """Move the weights some of the way towards another network's."""
+        for slow, fast in zip(self.parameters(), leader.parameters(), strict=True):
+            slow.lerp_(fast, share)
+
+    def state(self) -> dict[str, Array]:
         return {name: value.cpu().numpy().copy() for name, value in self.state_dict().items()}
 
-    def load_arrays(self, arrays: dict[str, Array]) -> None:
+    def restore(self, arrays: dict[str, Array]) -> None:
         self.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
 
 
@@ -121,12 +127,12 @@ class Trainer:
     def state(self) -> dict[str, Any]:
         moments = self.optimiser.state_dict()["state"].values()
         return {
-            "network": self.network.arrays(),
+            "network": self.network.state(),
             "optimiser": [{key: value.cpu().numpy() for key, value in m.items()} for m in moments],
         }
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.network.load_arrays(state["network"])
+        self.network.restore(state["network"])
         moments = [
             {key: torch.tensor(value) for key, value in m.items()} for m in state["optimiser"]
         ]
@@ -156,10 +162,10 @@ class NetworkPolicy:
         return probabilities
 
     def content(self) -> dict[str, Any]:
-        return {"sizes": self.network.sizes, "weights": self.network.arrays()}
+        return {"sizes": self.network.sizes, "weights": self.network.state()}
 
     @classmethod
     def from_content(cls, rules: Rules, content: dict[str, Any]) -> Self:
         network = Network(content["sizes"])
-        network.load_arrays(content["weights"])
+        network.restore(content["weights"])
         return cls(Features(rules), network)

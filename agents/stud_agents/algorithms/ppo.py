@@ -59,12 +59,10 @@ class Learner:
 
     def iterate(self, rng: np.random.Generator, progress: float) -> tuple[int, dict[str, float]]:
         if len(self.pool) <= progress * self.settings.pool_size:
-            self.pool.append(self.network.arrays())
+            self.pool.append(self.network.state())
         rollout = roll_out(self.tables, self.features, self.behave, rng, *self.seat(rng))
         metrics = self.update(rollout, rng, progress)
-        with torch.no_grad():
-            for slow, fast in zip(self.magnet.parameters(), self.network.parameters(), strict=True):
-                slow.lerp_(fast, self.settings.magnet_share)
+        self.magnet.follow(self.network, self.settings.magnet_share)
         return len(rollout), metrics
 
     def seat(self, rng: np.random.Generator) -> tuple[Array, list[Policy]]:
@@ -73,7 +71,7 @@ class Learner:
         if self.target is not None:
             opponents, players = [self.target], np.zeros(len(tables), np.int64)
         else:
-            self.past_self.load_arrays(self.pool[rng.integers(len(self.pool))])
+            self.past_self.restore(self.pool[rng.integers(len(self.pool))])
             opponents = [NetworkPolicy(self.features, self.past_self)]
             opponents += [load_policy(name, self.rules) for name in SPARRING]
             shares = [settings.pool_share] + [settings.sparring_share / len(SPARRING)] * len(
@@ -139,9 +137,9 @@ class Learner:
         return NetworkPolicy(self.features, self.magnet)
 
     def state(self) -> dict[str, Any]:
-        return {"trainer": self.trainer.state(), "magnet": self.magnet.arrays(), "pool": self.pool}
+        return {"trainer": self.trainer.state(), "magnet": self.magnet.state(), "pool": self.pool}
 
     def restore(self, state: dict[str, Any]) -> None:
         self.trainer.restore(state["trainer"])
-        self.magnet.load_arrays(state["magnet"])
+        self.magnet.restore(state["magnet"])
         self.pool = state["pool"]

@@ -28,7 +28,7 @@ from stud_agents.networks import (
 from stud_agents.reservoir import Reservoir, imitation_loss
 from stud_agents.rollouts import roll_out
 from stud_env import Rules
-from stud_env.engine.state import NUM_ACTIONS, Array
+from stud_env.engine.state import Array
 from stud_env.tables import BY_CALLER, Tables
 
 

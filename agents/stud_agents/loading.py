@@ -91,6 +91,6 @@ def rules_of(name: str) -> Rules | None:
 def strongest_agent(rules: Rules) -> str:
     """The shipped agent that is hardest to beat at this table."""
     for name in SHIPPED:
-        if any(path.exists() and game(_read(path)[0]) == game(rules) for path in _files(name)):
+        if any(game(_read(path)[0]) == game(rules) for path in _files(name)):
             return name
     return "heuristic"

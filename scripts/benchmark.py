@@ -19,6 +19,7 @@ from statistics import median
 from typing import Any
 
 import gymnasium
+import numba
 import numpy as np
 
 import stud_env
@@ -33,14 +34,25 @@ LIMIT_HOLDEM = (
     "firstPlayer=2 1 1 1,maxRaises=3 4 4 4,numSuits=4,numRanks=13,numHoleCards=2,"
     "numBoardCards=0 3 1 1)"
 )
-BITS = 1 << np.arange(7, dtype=np.int8)
+BITS = 1 << np.arange(7)
 # For each set of legal actions, 12 draws that are evenly spread over it: at most four are legal.
-DRAWS = np.array([np.resize(np.flatnonzero(legal & BITS), 12) for legal in range(128)]).ravel()
+DRAWS = np.array([np.resize(np.flatnonzero(legal & BITS), 12) for legal in range(128)])
+
+
+@numba.njit
+def pick(masks: np.ndarray, rolls: np.ndarray) -> np.ndarray:
+    """Compiled, as Pgx's choice of actions is."""
+    actions = np.empty(len(masks), np.int64)
+    for table in range(len(masks)):
+        legal = 0
+        for action in range(7):
+            legal |= masks[table, action] << action
+        actions[table] = DRAWS[legal, int(12 * rolls[table])]
+    return actions
 
 
 def random_actions(masks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    legal = np.einsum("ta,a->t", masks, BITS).astype(np.int64)
-    return DRAWS.take(legal * 12 + rng.integers(12, size=len(masks)))
+    return pick(masks, rng.random(len(masks)))
 
 
 def batch(seats: int = 2, tables: int = 4096, threads: int = 1, **rules: Any) -> Player:

@@ -79,15 +79,16 @@ class Tables:
         size = whole_number("the number of tables", size, 1, MAX_TABLES)
         self.rules = Rules.of(rules)
         self.layout = Layout.of(self.rules)
-        self._bytes = np.tile(np.frombuffer(empty_table(self.rules), np.uint8), (size, 1))
+        self.records = np.tile(np.frombuffer(empty_table(self.rules), np.uint8), size).view(TABLE)
         self.every = np.arange(size)
 
     def __len__(self) -> int:
-        return len(self._bytes)
+        return len(self.records)
 
     @property
-    def records(self) -> Array:
-        return self._bytes.view(TABLE)[:, 0]
+    def _bytes(self) -> Array:
+        """[tables, bytes], because NumPy copies records slowly, a field at a time."""
+        return self.records.view(np.uint8).reshape(len(self), TABLE.itemsize)
 
     def hand(self, index: int) -> Hand:
         index = whole_number("the table", index, 0, len(self) - 1)
@@ -96,7 +97,8 @@ class Tables:
     def copy(self, indices: Array) -> Self:
         """Copies of some of the tables, which may repeat."""
         copies = copy(self)
-        copies._bytes, copies.every = self._bytes.take(indices, axis=0), np.arange(len(indices))
+        copies.records = self._bytes.take(indices, axis=0).ravel().view(TABLE)
+        copies.every = np.arange(len(indices))
         return copies
 
     def place(self, index: int, hand: Hand) -> None:
@@ -147,7 +149,7 @@ class Tables:
             if not len(waiting):
                 return
             players = seating[waiting, actors[waiting]]
-            for player in np.unique(players):
+            for player in np.flatnonzero(np.bincount(players)).tolist():
                 indices = waiting[players == player]
                 probabilities = ask(policies[player], *self.observe(indices, actors[indices]))
                 rolls = self.roll(indices, FOR_ACTION, decisions[indices])

@@ -130,11 +130,11 @@ def test_no_finished_hand_leaves_no_file(piped, tmp_path):
 
 
 def test_names_are_not_markup(piped, monkeypatch):
-    name = "[red]:smile:\x1b[2J"
+    name = "[red]:cat:\x1b[2J"
     monkeypatch.setattr(terminal, "load_policy", lambda *_: lambda _, masks: masks / masks.sum())
     out = piped(CALL_DOWN, [name], hands=1)
     assert "\x1b" not in out
-    assert re.search(r"\n  \[red\]:smile:\\x1b\[2J +\d+ ", out)
+    assert re.search(r"\n  \[red\]:cat:\\x1b\[2J +\d+ ", out)
 
 
 def test_the_hint(piped):

@@ -1,8 +1,10 @@
 import io
 import re
+import signal
 import sys
 import tomllib
 from datetime import datetime
+from functools import partial
 
 import pytest
 import rich
@@ -48,7 +50,11 @@ def seated(monkeypatch):
     monkeypatch.setenv("TERM", "xterm-256color")
     monkeypatch.delenv("NO_COLOR", raising=False)
     arguments = ["-m", "stud_agents", "play", "raise", "--seed", str(SEED)]
-    with pexpect.spawn(sys.executable, arguments, encoding="utf-8", timeout=120) as child:
+    # Tests started in the background inherit an ignored Ctrl-C, which no real terminal has.
+    hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with pexpect.spawn(
+        sys.executable, arguments, encoding="utf-8", timeout=120, preexec_fn=hear_ctrl_c
+    ) as child:
         child.expect_exact("quit")
         yield child
 

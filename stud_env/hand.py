@@ -267,10 +267,9 @@ class Hand:
 
     @property
     def history(self) -> tuple[Move, ...]:
-        entries = map(log.read_entry, self.table.log[: self.table.logged].tolist())
         return tuple(
             Move(street, seat, Action(kind), total, bool(detail & log.FORCED))
-            for kind, seat, street, detail, total in entries
+            for kind, seat, street, detail, total in log.entries(self.table)
             if kind < NUM_ACTIONS
         )
 

@@ -47,6 +47,11 @@ def read_entry(entry: int) -> tuple[int, int, int, int, int]:
     return entry & 31, entry >> 5 & 7, entry >> 8 & 7, entry >> 11 & 63, entry >> 17
 
 
+def entries(table: Table) -> list[tuple[int, int, int, int, int]]:
+    """The whole log, for Python to read."""
+    return [read_entry(entry) for entry in table.log[: table.logged].tolist()]
+
+
 @compiled
 def void_bring_in(table: Table) -> None:
     for index in range(table.logged):

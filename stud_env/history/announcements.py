@@ -70,7 +70,7 @@ _IRREGULARITIES = {
 
 def announce(table: Table) -> Iterator[Announcement]:
     """Everything said in the hand so far."""
-    entries = [log.read_entry(entry) for entry in table.log[: table.logged].tolist()]
+    entries = log.entries(table)
     side_pots = any(kind == log.WINS and detail & log.NUMBER for kind, _, _, detail, _ in entries)
     live = set(range(table.seats))
     to_match, bets = 0, dict[int, int]()

@@ -7,7 +7,6 @@ from operator import sub
 
 from stud_env.engine import log
 from stud_env.history.errors import HistoryError
-from stud_env.history.phh import read_log
 from stud_env.history.referee import Referee
 
 
@@ -21,7 +20,7 @@ class Payout:
         self.staked = self.net[:]
         """The same, before any pot is awarded."""
         self.pots_won = Counter[int]()
-        for kind, seat, _, _, chips in read_log(self.hand):
+        for kind, seat, _, _, chips in log.entries(self.hand.table):
             if kind == log.WINS:
                 self.staked[seat] -= chips
                 self.pots_won[seat] += 1

@@ -40,7 +40,7 @@ Entry = tuple[int, int, int, int, int]
 def dumps(hand: Hand, players: Names = None) -> str:
     """One hand, finished or not, as the text of a .phh file. It holds every card dealt."""
     rules, table = hand.rules, hand.table
-    entries = read_log(hand)
+    entries = log.entries(table)
     fields: dict[str, Any] = {
         "variant": CODES[rules.variant],
         "ante_trimming_status": bool(table.ante_trimming),
@@ -90,11 +90,6 @@ def write_hands(
             _write_whole(file, (header + text).encode())
         os.fsync(file.fileno())
     return count
-
-
-def read_log(hand: Hand) -> list[Entry]:
-    table = hand.table
-    return list(map(log.read_entry, table.log[: table.logged].tolist()))
 
 
 def swapped_heads_up(antes: list[int]) -> list[int]:

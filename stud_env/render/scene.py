@@ -147,7 +147,7 @@ def _last_action(hand: Hand, seat: int, said: Sequence[Announcement]) -> str:
 
 
 def _wins(table: Table) -> list[Win]:
-    entries = map(log.read_entry, table.log[: table.logged].tolist())
+    entries = log.entries(table)
     return [
         Win(seat, detail, chips) for kind, seat, _, detail, chips in entries if kind == log.WINS
     ]

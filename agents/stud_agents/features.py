@@ -4,6 +4,8 @@ Every feature lies in [0, 1] and is kept as a byte, so that buffers stay small. 
 interchangeable in stud, so none is named.
 """
 
+from abc import ABC, abstractmethod
+from functools import partial
 from typing import Annotated, Protocol
 
 import numpy as np
@@ -201,6 +203,18 @@ def _describe(
             features[row, index] = pen.row[index]
 
 
+class ReadsFeatures(ABC):
+    """A policy whose answer starts from the features."""
+
+    features: "Features"
+
+    def __call__(self, observations: Array, masks: Array) -> Array:
+        return self.answer(self.features(observations, masks), observations, masks)
+
+    @abstractmethod
+    def answer(self, features: Array, observations: Array, masks: Array) -> Array: ...
+
+
 class Features:
     """Turns observations into network inputs. A `guide`'s own probabilities are added last."""
 
@@ -213,7 +227,11 @@ class Features:
     def __call__(self, observations: Array, masks: Array) -> Array:
         features, _ = self._describe(observations)
         if self.guide:
-            features[:, -NUM_ACTIONS:] = np.rint(255 * ask(self.guide, observations, masks))
+            guide = self.guide
+            if isinstance(guide, ReadsFeatures) and not guide.features.guide:
+                # Spare it working them out again.
+                guide = partial(guide.answer, features[:, :-NUM_ACTIONS])
+            features[:, -NUM_ACTIONS:] = np.rint(255 * ask(guide, observations, masks))
         return features
 
     def _describe(self, observations: Array) -> tuple[Array, Array]:

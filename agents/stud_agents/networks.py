@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from stud_agents.features import Features, worth_choosing
+from stud_agents.features import Features, ReadsFeatures, worth_choosing
 from stud_agents.settings import Settings
 from stud_env import Rules
 from stud_env.engine.state import NUM_ACTIONS, Array
@@ -141,7 +141,7 @@ class Trainer:
         )
 
 
-class NetworkPolicy:
+class NetworkPolicy(ReadsFeatures):
     """Plays by a network's scores: their softmax, or if `greedy` always the best."""
 
     kind = "network"
@@ -154,9 +154,9 @@ class NetworkPolicy:
             greedy,
         )
 
-    def __call__(self, observations: Array, masks: Array) -> Array:
+    def answer(self, features: Array, observations: Array, masks: Array) -> Array:
         choices = worth_choosing(observations, masks, self.rules)
-        probabilities = self.network.probabilities(self.features(observations, masks), choices)
+        probabilities = self.network.probabilities(features, choices)
         if self.greedy:
             return np.asarray(np.eye(NUM_ACTIONS)[probabilities.argmax(axis=1)], np.float32)
         return probabilities

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stud_env.engine.kernel import compiled
+from stud_env.engine.kernel import compiled, inlined
 from stud_env.engine.sets import has
 
 Seed = np.uint64
@@ -30,9 +30,9 @@ def uniform(seed: Seed, purpose: int, index: int) -> float:
     return float(bits >> np.uint64(11)) / 2.0**53
 
 
-@compiled
-def draw(shuffle: Seed, cards: int) -> tuple[Seed, int]:
-    """The shuffle's next state, and one of a set of cards, which must not be empty."""
+@inlined
+def pick(shuffle: Seed, cards: int) -> tuple[Seed, int]:
+    """The shuffle's next state, and the place of one of a set of cards, which must not be empty."""
     while True:
         shuffle += STRIDE
         bits = int(np.int64(scramble(shuffle)))
@@ -40,4 +40,10 @@ def draw(shuffle: Seed, cards: int) -> tuple[Seed, int]:
         for retry in range(1, 4):  # a few tries at once spare the processor a wrong guess
             place = place if has(cards, place) else bits >> 6 * retry & 63
         if has(cards, place):
-            return shuffle, 4 * (place & 15) + (place >> 4)
+            return shuffle, place
+
+
+@compiled
+def draw(shuffle: Seed, cards: int) -> tuple[Seed, int]:
+    shuffle, place = pick(shuffle, cards)
+    return shuffle, 4 * (place & 15) + (place >> 4)

@@ -1,4 +1,4 @@
-"""The two decorators that compile the engine, and a disk cache that cannot go stale."""
+"""The decorators that compile the engine, and a disk cache that cannot go stale."""
 
 import ast
 import hashlib
@@ -23,6 +23,11 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 def compiled(function: F) -> F:
     """A function for kernels to call. From Python it runs as plain Python."""
     return cast(F, register_jitable(**_OPTIONS)(function))
+
+
+def inlined(function: F) -> F:
+    """`compiled`, and copied into its callers. For hot loops only: each copy slows compiling."""
+    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
 def kernel(function: F) -> F:

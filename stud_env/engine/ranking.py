@@ -1,6 +1,6 @@
 """What a set of up to seven cards is worth. A greater number is always the better hand."""
 
-from stud_env.engine.kernel import compiled
+from stud_env.engine.kernel import compiled, inlined
 from stud_env.engine.sets import count, highest, lowest
 from stud_env.engine.state import RAZZ
 
@@ -41,7 +41,7 @@ def rank_counts(cards: int) -> tuple[int, int, int, int]:
     return c | d | h | s, twice, c & d & (h | s) | h & s & (c | d), c & d & h & s
 
 
-@compiled
+@inlined
 def rank_by_pairs(ranks: int, pairs: int, trips: int, quads: int) -> int:
     """The best five cards, straights and flushes aside."""
     if quads:
@@ -51,12 +51,10 @@ def rank_by_pairs(ranks: int, pairs: int, trips: int, quads: int) -> int:
         if pairs != trips:
             return value(FULL_HOUSE, trips, highest(pairs ^ trips, 1))
         return value(TRIPS, trips, highest(ranks ^ trips, 2))
-    if count(pairs) >= 2:
-        pairs = highest(pairs, 2)
-        return value(TWO_PAIR, pairs, highest(ranks ^ pairs, 1))
-    if pairs:
-        return value(PAIR, pairs, highest(ranks ^ pairs, 3))
-    return value(HIGH_CARD, highest(ranks, 5), 0)
+    # The three common categories count their pairs, and share a path: a branch would be a toss-up.
+    pairs = highest(pairs, 2)
+    kickers = highest(ranks ^ pairs, 5 - 2 * count(pairs))
+    return value(count(pairs), pairs, 0) | kickers << 13 * (pairs == 0)
 
 
 @compiled
@@ -66,7 +64,7 @@ def best_straight(ranks: int) -> int:
     return highest(run & run >> 1 & run >> 2 & run >> 3 & run >> 4, 1) << 3
 
 
-@compiled
+@inlined
 def rank_high(cards: int) -> int:
     # Seven cards that hold a flush or a straight cannot hold a full house or quads as well.
     for suit in range(4):
@@ -79,7 +77,7 @@ def rank_high(cards: int) -> int:
     return value(STRAIGHT, top, 0) if top else rank_by_pairs(ranks, pairs, trips, quads)
 
 
-@compiled
+@inlined
 def rank_low(cards: int) -> int:
     """The lowest five cards, ace low, repeating a rank only where it must (9)."""
     ranks, pairs, trips, quads = rank_counts(cards)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from stud_env.engine.chance import Seed, draw, scramble
+from stud_env.engine.chance import Seed, pick, scramble
 from stud_env.engine.dealing import NOT_ENOUGH, rivers_from_stub
-from stud_env.engine.kernel import compiled, kernel
+from stud_env.engine.kernel import compiled, inlined, kernel
 from stud_env.engine.ranking import rank_eight_or_better, rank_hand
-from stud_env.engine.sets import card_set, count, has, only
+from stud_env.engine.sets import count, has, only
 from stud_env.engine.state import HILO, RIVER_SLOT, Array, Table, seat_after
 from stud_env.observation import Layout
 from stud_env.policies.sight import SIGHT, Sight, game_of, look
@@ -34,16 +34,16 @@ def foresee_river(game: Table, sight: Sight) -> tuple[bool, int]:
     return False, reshuffled
 
 
-@compiled
+@inlined
 def deal_from(shuffle: Seed, deck: int, cards: int) -> tuple[Seed, int]:
-    dealt = 0
-    for _ in range(min(cards, count(deck))):
-        shuffle, card = draw(shuffle, deck ^ dealt)
-        dealt |= card_set(card)
-    return shuffle, dealt
+    left = deck
+    while cards > 0 and left:
+        shuffle, place = pick(shuffle, left)
+        left, cards = left ^ only(place), cards - 1
+    return shuffle, deck ^ left
 
 
-@compiled
+@inlined
 def share_of_pot(game: Table, contenders: int, hands: Array, common: int) -> float:
     """Seat 0's."""
     hilo = game.variant == HILO

@@ -40,8 +40,9 @@ def first(members: int) -> int:
 
 @compiled
 def highest(members: int, keep: int) -> int:
-    for _ in range(count(members) - keep):
-        members &= members - 1
+    spare = count(members) - keep
+    while spare > 0 and members:  # a counted loop would be unrolled, to its cost
+        members, spare = members & (members - 1), spare - 1
     return members
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from stud_env.engine import play
 from stud_env.engine.chance import NEXT_HAND
 from stud_env.engine.kernel import compiled, kernel
+from stud_env.engine.memory import prefetch_half
 from stud_env.engine.observation import mask_for, write_mask, write_observation
 from stud_env.engine.sets import has
 from stud_env.engine.state import NOBODY, NUM_ACTIONS, Array, Table
@@ -53,12 +54,15 @@ def _step(
     """Apply the actions, if there are any, and observe."""
     observations, masks, actors, rewards, done = out
     for index in range(start, stop):
-        table = tables[index]
+        # A batch's observations outgrow the cache, so fetch each row while earlier tables play.
+        table, coming = tables[index], observations[min(index + 2, stop - 1)]
+        prefetch_half(coming, 0)
         if len(actions):
             done[index] = _step_table(table, actions[index], rewards[index])
         # A hand with no decision in it is shown to seat 0, and any action collects its rewards.
         actors[index] = actor = max(table.actor, 0)
         allowed[index] = table.legal or ANY_ACTION
+        prefetch_half(coming, 1)
         write_observation(table, actor, False, at[0], observations[index])
         write_mask(mask_for(table, actor), masks[index])
 

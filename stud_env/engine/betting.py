@@ -2,7 +2,7 @@
 
 from stud_env.cards import UNKNOWN
 from stud_env.engine import log
-from stud_env.engine.kernel import compiled
+from stud_env.engine.kernel import compiled, inlined
 from stud_env.engine.ranking import rank_card, rank_hand
 from stud_env.engine.sets import has, only
 from stud_env.engine.state import (
@@ -85,7 +85,7 @@ def to_call(table: Table, seat: int) -> int:
     return int(min(table.to_match - table.bet[seat], table.stack[seat]))
 
 
-@compiled
+@inlined
 def is_due(table: Table, seat: int) -> bool:
     """4.6"""
     if can_act(table) == only(seat):
@@ -96,7 +96,7 @@ def is_due(table: Table, seat: int) -> bool:
     return has(can_act(table), seat) and (not has(table.acted, seat) or faces_wager(table, seat))
 
 
-@compiled
+@inlined
 def next_due(table: Table) -> int:
     for steps in range(table.seats):
         seat = seat_after(table, table.turn, steps)
@@ -105,7 +105,7 @@ def next_due(table: Table) -> int:
     return NOBODY
 
 
-@compiled
+@inlined
 def most_contested(table: Table, seat: int) -> int:
     """The most that both this seat and some opponent can put in on this street."""
     opponents = 0
@@ -115,7 +115,7 @@ def most_contested(table: Table, seat: int) -> int:
     return int(min(opponents, table.bet[seat] + table.stack[seat]))
 
 
-@compiled
+@inlined
 def legal_actions(table: Table, seat: int) -> int:
     legal = only(BRING_IN) if table.bring_in_due else only(CHECK_CALL)
     if not table.must_open and (faces_wager(table, seat) or table.fold_without_bet):
@@ -132,7 +132,7 @@ def legal_actions(table: Table, seat: int) -> int:
     return legal
 
 
-@compiled
+@inlined
 def total_after(table: Table, seat: int, action: int) -> int:
     """What the seat will have put in on this street once it takes the action."""
     if action == CHECK_CALL or action == BRING_IN:
@@ -177,7 +177,7 @@ def raise_to(table: Table, total: int) -> None:
         table.acted = 0
 
 
-@compiled
+@inlined
 def take_action(table: Table, seat: int, action: int, flags: int) -> None:
     total = total_after(table, seat, action)
     put_in(table, seat, total - table.bet[seat])

@@ -43,7 +43,7 @@ def pick(shuffle: Seed, cards: int) -> tuple[Seed, int]:
             return shuffle, place
 
 
-@compiled
+@inlined
 def draw(shuffle: Seed, cards: int) -> tuple[Seed, int]:
     shuffle, place = pick(shuffle, cards)
     return shuffle, 4 * (place & 15) + (place >> 4)

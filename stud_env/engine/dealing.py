@@ -6,7 +6,7 @@ card is never seen, which makes it the same as any other undealt card: burns are
 
 from stud_env.engine import log
 from stud_env.engine.chance import Seed, draw, scramble
-from stud_env.engine.kernel import compiled
+from stud_env.engine.kernel import compiled, inlined
 from stud_env.engine.sets import card_set, count, has, lowest, only
 from stud_env.engine.state import (
     COMMON_RIVER,
@@ -69,7 +69,7 @@ def draw_spare_card(table: Table, discards_too: bool) -> int:
     return card
 
 
-@compiled
+@inlined
 def deal_card(table: Table, seat: int, slot: int) -> None:
     if table.cards[seat, slot] == NO_CARD:
         from_muck = table.reshuffle_muck and has(table.reshuffled_rivers, seat)

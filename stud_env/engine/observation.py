@@ -8,7 +8,7 @@ from stud_env.cards import UNKNOWN
 from stud_env.engine import log
 from stud_env.engine.betting import to_call
 from stud_env.engine.dealing import visible_slots
-from stud_env.engine.kernel import compiled
+from stud_env.engine.kernel import compiled, inlined
 from stud_env.engine.sets import has, only
 from stud_env.engine.state import (
     CHECK_CALL,
@@ -65,7 +65,7 @@ def put(out: Array, index: int, value: float) -> None:
 # Below, writing a zero is often cheaper than the branch that would skip it.
 
 
-@compiled
+@inlined
 def write_card(out: Array, start: int, card: int, seen: bool, ranks: int, suits: int) -> None:
     seen &= card != UNKNOWN
     card = card if seen else 51
@@ -79,7 +79,7 @@ def place_of(seat: int, viewer: int, seats: int) -> int:
     return seat - viewer if seat >= viewer else seat - viewer + seats
 
 
-@compiled
+@inlined
 def write_cards(table: Table, viewer: int, sees_all: bool, at: Offsets, out: Array) -> None:
     ranks, suits = at.ranks, at.suits
     width = ranks + suits + 2
@@ -98,7 +98,7 @@ def write_cards(table: Table, viewer: int, sees_all: bool, at: Offsets, out: Arr
         write_card(out, at.common_card, table.common_card, True, ranks, suits)
 
 
-@compiled
+@inlined
 def write_seats(table: Table, viewer: int, at: Offsets, out: Array) -> None:
     for place in range(table.seats):
         seat = seat_after(table, viewer, place)
@@ -113,7 +113,7 @@ def write_seats(table: Table, viewer: int, at: Offsets, out: Array) -> None:
         put(out, at.starting_stacks + 2 * place + 1, low / DIGIT)
 
 
-@compiled
+@inlined
 def write_betting(table: Table, viewer: int, at: Offsets, out: Array) -> None:
     seats, rows, betting = table.seats, table.max_raises + 2, at.betting
     for index in range(table.logged):
@@ -135,7 +135,7 @@ def write_betting(table: Table, viewer: int, at: Offsets, out: Array) -> None:
             put(out, at.opener + (street - 3) * seats + place_of(opener, viewer, seats), 1.0)
 
 
-@compiled
+@inlined
 def write_observation(table: Table, viewer: int, sees_all: bool, at: Offsets, out: Array) -> None:
     for index in range(at.size):
         out[index] = 0
@@ -158,7 +158,7 @@ def mask_for(table: Table, viewer: int) -> int:
     return table.legal if viewer == table.actor else 0
 
 
-@compiled
+@inlined
 def write_mask(actions: int, out: Array) -> None:
     for action in range(NUM_ACTIONS):
         out[action] = has(actions, action)

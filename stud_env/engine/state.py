@@ -5,7 +5,7 @@ from typing import Annotated, Any, Protocol, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
-from stud_env.engine.kernel import compiled
+from stud_env.engine.kernel import compiled, inlined
 from stud_env.engine.sets import card_set, has
 from stud_env.rules import MAX_SEATS, VARIANTS, Action
 
@@ -155,7 +155,7 @@ def can_act(table: Table) -> int:
     return table.live & ~table.all_in
 
 
-@compiled
+@inlined
 def cards_in(table: Table, seat: int, slots: int) -> int:
     """The set of cards in some of a seat's slots."""
     cards = 0

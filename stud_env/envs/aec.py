@@ -10,7 +10,7 @@ from stud_env.envs.common import METADATA, Dealer, ForfeitWarning, observation_s
 from stud_env.hand import Hand, checked_action
 from stud_env.history.announcements import Announcement
 from stud_env.render import Renderer
-from stud_env.rules import ENV_VERSION, Action, Rules
+from stud_env.rules import ENV_VERSION, Action, Rules, whole_number
 
 
 class RawStudEnv(AECEnv):  # type: ignore[misc]
@@ -32,8 +32,8 @@ class RawStudEnv(AECEnv):  # type: ignore[misc]
     ) -> None:
         super().__init__()
         self.rules = rules = Rules.of(rules, **options)
-        if render_seat is not None and render_seat not in range(rules.num_players):
-            raise ValueError(f"render_seat must be a seat's number, not {render_seat!r}")
+        if render_seat is not None:
+            render_seat = whole_number("render_seat", render_seat, 0, rules.num_players - 1)
         self.render_mode, self.render_seat = render_mode, render_seat
         self.possible_agents = [f"player_{seat}" for seat in range(rules.num_players)]
         self.observation_spaces: dict[str, spaces.Dict] = {

@@ -69,7 +69,7 @@ def text_frames(replay: Replay, seat: int | None = None, hidden: bool = False) -
     from stud_env.render.text import render_text  # which imports this package
 
     told = 0
-    for hand in _snapshots(replay, seat):
+    for hand in _snapshots(replay):
         table, _, announcements = render_text(hand, seat, hidden, replay.players).partition("\n\n")
         said = announcements.split("\n")
         yield "\n".join([*said[told:], "", table])
@@ -84,12 +84,10 @@ def animate(
     """Save the hand as a GIF."""
     from stud_env.render.picture import save_gif
 
-    save_gif(path, _snapshots(replay, seat), seat, hidden, replay.players)
+    save_gif(path, _snapshots(replay), seat, hidden, replay.players)
 
 
-def _snapshots(replay: Replay, seat: int | None) -> list[Hand]:
-    if seat is not None and seat not in range(len(replay.players)):
-        raise ValueError(f"there is no seat {seat}: the seats are 0 to {len(replay.players) - 1}")
+def _snapshots(replay: Replay) -> list[Hand]:
     hands = list(replay.snapshots())
     made_up = replay.hand.done and not replay.finished  # a showdown of cards that nobody recorded
     return hands[:-1] if made_up and len(hands) > 1 else hands

@@ -67,7 +67,7 @@ def test_a_gif_has_a_frame_for_each_action(replay, tmp_path):
 def test_bad_options_are_refused(replay, tmp_path):
     assert replay([phh(FOLDED)], "--gif", str(tmp_path / "hands.phhs"))[0] == 2
     status, out = replay([phh(FOLDED)], "--show", "--seat", "2")
-    assert (status, "the seats are 0 to 1" in out) == (2, True)
+    assert (status, "seat must be a whole number from 0 to 1" in out) == (2, True)
 
 
 def test_a_terminal_waits_for_enter_and_torch_stays_unloaded(tmp_path):

@@ -228,11 +228,13 @@ class Features:
         features, _ = self._describe(observations)
         if self.guide:
             guide = self.guide
-            if isinstance(guide, ReadsFeatures) and not guide.features.guide:
-                # Spare it working them out again.
-                guide = partial(guide.answer, features[:, :-NUM_ACTIONS])
+            if isinstance(guide, ReadsFeatures) and self._extends(guide.features):
+                guide = partial(guide.answer, features[:, :-NUM_ACTIONS])  # spare it the work
             features[:, -NUM_ACTIONS:] = np.rint(255 * ask(guide, observations, masks))
         return features
+
+    def _extends(self, other: "Features") -> bool:
+        return other.rules == self.rules and other.guide is None
 
     def _describe(self, observations: Array) -> tuple[Array, Array]:
         layout = Layout.of(self.rules)

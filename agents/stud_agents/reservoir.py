@@ -25,6 +25,9 @@ class Reservoir:
     def __len__(self) -> int:
         return min(self.seen, self.capacity)
 
+    def clear(self) -> None:
+        self.seen = 0
+
     def add(
         self, rng: np.random.Generator, features: Array, masks: Array, targets: Array, weight: float
     ) -> None:

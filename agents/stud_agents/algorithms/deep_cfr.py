@@ -6,6 +6,10 @@ Both serve every seat, and both carry on from the last iteration where the paper
 Stud's five streets make external sampling spend nearly all its time on the rivers of raising
 wars. So the traverser explores one line, and values its other actions by playing each out once
 (probing: Gibson and others, 2012). Many deals are walked together, a level at a time.
+
+Average regrets shrink until the network's errors swamp them, and learning stalls. Two things put
+that off: the latest regrets count extra, as in predictive CFR (Farina, Kroer and Sandholm, 2021),
+and regret matching has some slack, so that a small error makes only a small change in play.
 """
 
 from dataclasses import dataclass
@@ -19,6 +23,7 @@ from stud_agents.networks import MASKED, VALUE_SCALE, NetworkPolicy, NetworkSett
 from stud_agents.reservoir import Reservoir, imitation_loss
 from stud_agents.settings import fresh_seeds
 from stud_env import Rules
+from stud_env.engine.chance import FOR_ACTION
 from stud_env.engine.state import NOBODY, NUM_ACTIONS, Array
 from stud_env.policies.protocol import sample
 from stud_env.tables import Tables
@@ -37,6 +42,10 @@ class Settings(NetworkSettings):
     regret_batches: int = 16
     """In each iteration."""
     strategy_batches: int = 6
+    latest_share: float = 0.3
+    """Of each batch of regrets, the part that comes from the latest iteration."""
+    slack: float = 0.04
+    """Added to each regret before matching, in small bets."""
 
 
 class Learner:
@@ -47,6 +56,7 @@ class Learner:
         self.average = Trainer(self.features, settings, 1)
         self.regrets = Reservoir(settings.reservoir, self.features.size)
         self.strategies = Reservoir(settings.reservoir, self.features.size)
+        self.latest = Reservoir(8 * settings.traversals, self.features.size)
         self.visited = 0
 
     @torch.no_grad()
@@ -54,7 +64,7 @@ class Learner:
         """Regret matching; where no regret is positive, the action regretted least."""
         network = self.regret.network
         regrets = np.where(masks, network(network.tensor(features))[0].cpu().numpy(), MASKED)
-        positive = np.maximum(regrets, 0)
+        positive = np.maximum(regrets + self.settings.slack, 0)
         best = regrets == regrets.max(axis=1, keepdims=True)
         weights = np.where(positive.any(axis=1, keepdims=True), positive, best)
         return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
@@ -85,7 +95,9 @@ class Learner:
 
         branching = exploring & (actors == traversers)
         odds = np.where(branching[:, None], masks * EXPLORE, strategy)
-        drawn = sample(odds / odds.sum(axis=1, keepdims=True), rng.random(len(nodes)))
+        # One roll for each step of the hand: the branches share luck, and so vary less.
+        rolls = tables.roll(nodes, FOR_ACTION, tables.records["decisions"][nodes])
+        drawn = sample(odds / odds.sum(axis=1, keepdims=True), rolls)
         followed = np.eye(NUM_ACTIONS, dtype=np.bool_)[drawn]
         parents, actions = np.nonzero(np.where(branching[:, None], masks, followed))
         children = tables.copy(nodes[parents])
@@ -98,12 +110,14 @@ class Learner:
         values[nodes] = (outcomes * np.where(branching[:, None], strategy, followed)).sum(axis=1)
 
         regrets, others = (outcomes - values[nodes, None]) * masks, exploring & ~branching
-        self.regrets.add(rng, features[branching], masks[branching], regrets[branching], weight)
+        for memory in self.regrets, self.latest:
+            memory.add(rng, features[branching], masks[branching], regrets[branching], weight)
         self.strategies.add(rng, features[others], masks[others], strategy[others], weight)
         return values
 
     def iterate(self, rng: np.random.Generator, progress: float) -> tuple[int, dict[str, float]]:
         settings, self.visited = self.settings, 0
+        self.latest.clear()
         tables = Tables(self.rules, settings.traversals)
         tables.deal(fresh_seeds(rng, len(tables)))
         traversers = rng.integers(self.rules.num_players, size=len(tables))
@@ -113,9 +127,15 @@ class Learner:
 
         network = self.regret.network
         self.regret.anneal(progress)
-        for features, masks, regrets, weights in self.regrets.batches(
-            rng, network, settings.regret_batches, settings.batch_size
+        fresh = round(settings.latest_share * settings.batch_size)
+        for parts in zip(
+            self.regrets.batches(
+                rng, network, settings.regret_batches, settings.batch_size - fresh
+            ),
+            self.latest.batches(rng, network, settings.regret_batches, fresh),
+            strict=False,
         ):
+            features, masks, regrets, weights = map(torch.cat, zip(*parts, strict=True))
             errors = ((network(features)[0] - regrets) * masks).square().sum(dim=1)
             regret_loss = (weights * errors).mean() / VALUE_SCALE
             self.regret.descend(regret_loss)

@@ -14,7 +14,7 @@ from stud_env.engine.observation import BETTING_ACTIONS
 from stud_env.engine.ranking import (
     HIGH_CARD,
     PAIR,
-    STRAIGHT,
+    TWO_PAIR,
     rank_counts,
     rank_high,
     ranks_of_suit,
@@ -27,6 +27,7 @@ from stud_env.policies.scripted import PASSIVE, first_legal
 from stud_env.policies.sight import SIGHT, game_of, look
 from stud_env.threads import in_parallel
 
+ABSTRACTION = 2  # its version: a key means nothing under another
 EQUITY_SAMPLES = 200
 # Third street's equities crowd around a half; by the river the differences at the top matter most.
 EARLY_EDGES = np.array(
@@ -35,7 +36,9 @@ EARLY_EDGES = np.array(
 LATE_EDGES = np.array(
     [0.04, 0.12, 0.2, 0.28, 0.36, 0.44, 0.52, 0.6, 0.68, 0.76, 0.83, 0.89, 0.94, 0.98]
 )
-TEN, KING = 1 << 8, 1 << 11
+SEVEN, TEN, QUEEN, KING = 1 << 5, 1 << 8, 1 << 10, 1 << 11
+CONNECTED, PAIRED, FRIGHTENING = 4, 5, 6  # boards; a plain one goes by its highest rank
+STRAIGHT_DRAW, FLUSH_DRAW = 3, 4  # hands; a made one goes by its category
 
 # A seat's line of play has nine bits for each street.
 STREET_BITS = 9
@@ -45,22 +48,41 @@ WAGERS = 7
 
 
 @compiled
-def board_class(board: int) -> int:
-    """How a board looks from across the table: low, middling, high, paired, or frightening."""
-    category, ranks, _ = read_value(rank_high(board))
-    if category > PAIR or count(ranks_of_suit(board, longest_suit(board))) >= 4:
-        return 4
-    return (ranks >= TEN) + (ranks >= KING) if category == HIGH_CARD else 3
+def most_suited(cards: int) -> int:
+    return count(ranks_of_suit(cards, longest_suit(cards)))
 
 
 @compiled
-def is_drawing(cards: int) -> bool:
-    """Four to a flush or a straight."""
-    suited, run = (
-        count(ranks_of_suit(cards, longest_suit(cards))),
-        longest_run(rank_counts(cards)[0]),
-    )
-    return read_value(rank_high(cards))[0] < STRAIGHT and max(suited, run) == 4
+def rank_tier(ranks: int) -> int:
+    """Of the highest rank, from 0 to 3."""
+    return (ranks >= SEVEN) + (ranks >= TEN) + (ranks >= KING)
+
+
+@compiled
+def board_class(board: int) -> int:
+    """How a board looks from across the table."""
+    category, ranks, _ = read_value(rank_high(board))
+    if category > PAIR or most_suited(board) >= 4:
+        return FRIGHTENING
+    if category == PAIR:
+        return PAIRED
+    if count(board) <= 2:
+        return rank_tier(ranks)
+    if most_suited(board) >= 3 or longest_run(ranks) == count(board):
+        return CONNECTED
+    return int(ranks >= QUEEN)
+
+
+@compiled
+def hand_class(cards: int, board: int, street: int) -> int:
+    """What the hole cards add to the board: nothing, a pair, more than that, or a draw."""
+    category, needed = read_value(rank_high(cards))[0], min(street, 4)
+    if street < 7 and category <= PAIR:
+        if most_suited(cards) >= needed:
+            return FLUSH_DRAW
+        if longest_run(rank_counts(cards)[0]) >= needed:
+            return STRAIGHT_DRAW
+    return min(category, TWO_PAIR) if category > read_value(rank_high(board))[0] else HIGH_CARD
 
 
 @kernel
@@ -74,9 +96,11 @@ def _bucket(
         equity, bucket = estimate_equity(game[0], sight, EQUITY_SAMPLES), 0
         for edge in range(len(LATE_EDGES)):
             bucket += equity >= (EARLY_EDGES[edge] if sight.street <= 4 else LATE_EDGES[edge])
-        drawing = sight.street < 7 and equity < 0.6 and is_drawing(sight.known[0])
-        boards = 5 * board_class(sight.board[0]) + board_class(sight.board[1])
-        buckets[row] = (boards * 2 + drawing) * 16 + bucket
+        boards = 8 * board_class(sight.board[0]) + board_class(sight.board[1])
+        hand = hand_class(sight.known[0], sight.board[0], sight.street)
+        # Starting hands differ in equity by little more than its noise, so ranks help sort them.
+        tier = rank_tier(read_value(rank_high(sight.known[0]))[1]) if sight.street == 3 else 0
+        buckets[row] = ((boards * 8 + hand) * 4 + tier) * 16 + bucket
 
 
 def card_buckets(observations: Array, rules: Rules) -> Array:
@@ -118,19 +142,19 @@ def situation(game: Table, street: int, bucket: int, mine: int, theirs: int) -> 
     """The key of an information set. It is never 0."""
     if game.last_street == 4:
         return 1 + (bucket << 4 * STREET_BITS | mine << 2 * STREET_BITS | theirs)
-    # This street in full; of the earlier ones, the pot's size and who was pressing.
+    # This street in full; of the earlier ones, the pot's size and who pressed on the last two.
     small_bets = last = before = 0
     for earlier in range(3, street):
         my_play, their_play = on_street(mine, earlier), on_street(theirs, earlier)
         wagers = (my_play & WAGERS) + (their_play & WAGERS)
         small_bets += wagers * (2 if earlier > 4 else 1)
         small_bets += (my_play // BIG_WAGER & WAGERS) + (their_play // BIG_WAGER & WAGERS)
-        before = (last + 1) // 2 or before
+        before = last
         last = 0 if wagers == 0 else (3 if my_play >= CALLED else 1) + (wagers > 1)
     pot = 0
     for edge in (1, 2, 4, 6, 9, 13):
         pot += small_bets >= edge
-    summary = ((street * 8 + pot) * 8 + last) * 4 + (before if last == 0 else 0)
+    summary = ((street * 8 + pot) * 8 + last) * 8 + before
     betting = on_street(mine, street) << STREET_BITS | on_street(theirs, street)
     return bucket << 4 * STREET_BITS | summary << 2 * STREET_BITS | betting
 
@@ -157,6 +181,15 @@ def situations(observations: Array, rules: Rules) -> Array:
     return keys
 
 
+def check_abstraction(content: dict[str, Any]) -> None:
+    version = content.get("abstraction", 1)
+    if version != ABSTRACTION:
+        raise ValueError(
+            f"the table was made with version {version} of mccfr's buckets, "
+            f"and this release has version {ABSTRACTION}"
+        )
+
+
 class TablePolicy:
     """Looks each situation up among sorted keys. In one that it never met, it checks or calls."""
 
@@ -177,8 +210,9 @@ class TablePolicy:
         return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
 
     def content(self) -> dict[str, Any]:
-        return {"keys": self.keys, "weights": self.weights}
+        return {"abstraction": ABSTRACTION, "keys": self.keys, "weights": self.weights}
 
     @classmethod
     def from_content(cls, rules: Rules, content: dict[str, Any]) -> Self:
+        check_abstraction(content)
         return cls(rules, content["keys"], content["weights"])

@@ -14,12 +14,12 @@ AGENT_FILE = "agent.safetensors"
 WEIGHTS = Path(__file__).parent / "weights"
 
 # Each shipped name, and its files: one for each game that it plays, the default game first.
-# The names are in the order in which they finish the round robin in docs/benchmarks.md.
+# The hardest to exploit comes first, as docs/benchmarks.md measures it.
 SHIPPED = {
-    "ppo": ("ppo", "ppo-6", "ppo-razz", "ppo-hilo"),
     "mccfr": ("mccfr",),
-    "nfsp": ("nfsp",),
     "deep-cfr": ("deep-cfr",),
+    "nfsp": ("nfsp",),
+    "ppo": ("ppo", "ppo-6", "ppo-razz", "ppo-hilo"),
 }
 KINDS = {
     "network": "stud_agents.networks:NetworkPolicy",
@@ -90,7 +90,7 @@ def rules_of(name: str) -> Rules | None:
 
 
 def strongest_agent(rules: Rules) -> str:
-    """The shipped agent that does best at this table."""
+    """The shipped agent that is hardest to exploit at this table."""
     for name in SHIPPED:
         if any(game(_read(path)[0]) == game(rules) for path in _files(name)):
             return name

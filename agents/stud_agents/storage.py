@@ -15,7 +15,7 @@ from safetensors.numpy import save_file
 from stud_env.engine.state import Array
 from stud_env.rules import ENV_VERSION
 
-FORMAT_VERSION = 1  # covers the features, networks and buckets that give the arrays their meaning
+FORMAT_VERSION = 1  # covers the features and networks that give the arrays their meaning
 ARRAY = "__array__"
 
 

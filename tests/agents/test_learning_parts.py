@@ -3,12 +3,16 @@
 import numpy as np
 import pytest
 
+from stud_agents import buckets
 from stud_agents.algorithms import mccfr
-from stud_agents.buckets import situations
+from stud_agents.buckets import board_class, hand_class, situations
 from stud_agents.features import PEN, Features
 from stud_agents.reservoir import Reservoir
 from stud_agents.rollouts import LAST, roll_out
-from stud_env import BatchEnv, Hand, Rules
+from stud_env import BatchEnv, Hand, Rules, load_policy
+from stud_env.cards import parse_cards
+from stud_env.engine.ranking import HIGH_CARD, PAIR, TWO_PAIR
+from stud_env.engine.sets import card_set
 from stud_env.tables import BY_CALLER, Tables
 
 
@@ -65,6 +69,70 @@ def test_the_reservoir_is_bounded_and_uniform():
         reservoir.add(rng, np.full((3000, 1), batch), np.ones((3000, 7)), np.ones((3000, 7)), 1)
     assert len(reservoir) == 2000
     assert np.bincount(reservoir.columns[0][:, 0]) == pytest.approx([200] * 10, abs=50)
+
+
+def test_a_network_guide_gives_the_same_inputs_as_any_other():
+    rules = Rules()
+    network, batch = load_policy("ppo", rules), BatchEnv(rules, 64, seed=0)
+    step = batch.step(batch.reset().action_mask.argmax(axis=1))
+    shared, apart = (
+        Features(rules, guide)(step.observation, step.action_mask)
+        for guide in (network, lambda observations, masks: network(observations, masks))
+    )
+    assert np.array_equal(shared, apart)
+    assert len(np.unique(shared[:, -7:], axis=0)) > 10
+
+
+def as_set(cards):
+    return sum(map(card_set, parse_cards(cards)))
+
+
+@pytest.mark.parametrize(
+    ("board", "expected"),
+    [
+        ("6c", 0),
+        ("9c2d", 1),
+        ("QcJc", 2),
+        ("Kc2d", 3),
+        ("Jc7d2h", 0),
+        ("Qc7d2h", 1),
+        ("Kc7c2c", buckets.CONNECTED),
+        ("9c7d6h", buckets.CONNECTED),
+        ("9c7d6hKs", 1),
+        ("9c9d6c2c", buckets.PAIRED),
+        ("9c9d6h6s", buckets.FRIGHTENING),
+        ("Kc9c6c2c", buckets.FRIGHTENING),
+    ],
+)
+def test_boards_are_classed_by_what_they_threaten(board, expected):
+    assert board_class(as_set(board)) == expected
+
+
+@pytest.mark.parametrize(
+    ("hole", "board", "expected"),
+    [
+        ("Ac8c", "2c", buckets.FLUSH_DRAW),
+        ("9d8c", "7c", buckets.STRAIGHT_DRAW),
+        ("Ac8c", "2cJd", HIGH_CARD),
+        ("Ac8d", "AhJd", PAIR),
+        ("Kc8d", "2h2d", HIGH_CARD),
+        ("KcKd", "2h2d", TWO_PAIR),
+        ("Ac8c", "2cJc5c", TWO_PAIR),
+        ("Ac8cKd", "2cJc5d7h", HIGH_CARD),
+    ],
+)
+def test_hands_are_classed_by_what_the_hole_cards_add(hole, board, expected):
+    assert hand_class(as_set(hole + board), as_set(board), len(hole + board) // 2) == expected
+
+
+def test_a_table_made_with_other_buckets_is_refused(monkeypatch):
+    learner = mccfr.Learner(mccfr.Settings(deals=1, capacity=10_000), Rules())
+    state, content = learner.state(), learner.policy().content()
+    monkeypatch.setattr(buckets, "ABSTRACTION", 7)
+    with pytest.raises(ValueError, match="this release has version 7"):
+        learner.restore(state)
+    with pytest.raises(ValueError, match="this release has version 7"):
+        buckets.TablePolicy.from_content(Rules(), content)
 
 
 def every_situation(hand):

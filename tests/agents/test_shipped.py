@@ -37,7 +37,7 @@ def test_another_game_is_refused_with_the_nearest_difference():
 
 def test_the_strongest_agent_depends_on_the_table():
     tables = Rules(), Rules(num_players=6), Rules(variant="hilo"), Rules(num_players=3)
-    assert list(map(strongest_agent, tables)) == ["ppo", "ppo", "ppo", "heuristic"]
+    assert list(map(strongest_agent, tables)) == ["mccfr", "ppo", "ppo", "heuristic"]
 
 
 def test_they_are_small():

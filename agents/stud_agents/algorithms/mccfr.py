@@ -9,7 +9,14 @@ from typing import Annotated, Any, Protocol
 import numpy as np
 
 from stud_agents import settings as base
-from stud_agents.buckets import TablePolicy, card_buckets, mark, situation
+from stud_agents.buckets import (
+    ABSTRACTION,
+    TablePolicy,
+    card_buckets,
+    check_abstraction,
+    mark,
+    situation,
+)
 from stud_agents.walking import MAX_DEPTH, STATE_WORDS, as_words, copy_state
 from stud_env import Rules
 from stud_env.engine import play
@@ -37,11 +44,11 @@ PerAction = Annotated[Array, (np.float64, NUM_ACTIONS)]
 
 @dataclass(frozen=True)
 class Settings(base.Settings):
-    decisions: int = 300_000_000
+    decisions: int = 1_000_000_000
     """How long to train, in nodes of the tree visited."""
     deals: int = 4096
     """In each iteration. Each is walked once for each seat."""
-    capacity: int = 2_000_000
+    capacity: int = 4_000_000
     """Places in the table of situations, at 120 bytes each."""
 
 
@@ -203,8 +210,10 @@ class Learner:
 
     def state(self) -> dict[str, Any]:
         used = np.flatnonzero(self.entries["key"])
-        return {"used": used} | {name: self.entries[name][used] for name in ENTRY.names or ()}
+        columns = {name: self.entries[name][used] for name in ENTRY.names or ()}
+        return {"abstraction": ABSTRACTION, "used": used} | columns
 
     def restore(self, state: dict[str, Any]) -> None:
+        check_abstraction(state)
         for name in ENTRY.names or ():
             self.entries[name][state["used"]] = state[name]

@@ -14,7 +14,7 @@ SMALL = {
     "ppo": NETWORK | {"hands": 512, "magnet_share": 0.3},
     "nfsp": NETWORK | {"hands": 512, "reservoir": 5000, "response_share": 0.5},
     "deep-cfr": NETWORK | {"traversals": 256, "reservoir": 5000},
-    "mccfr": {"deals": 256, "capacity": 200_000},
+    "mccfr": {"deals": 256, "capacity": 600_000},
 }
 QUIET = {"reports": 0, "report_hands": 20, "threads": 1}
 

@@ -15,6 +15,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import count
 from statistics import median
 from typing import Any
 
@@ -24,6 +25,7 @@ import numpy as np
 
 import stud_env
 from stud_env import BatchEnv, Hand, Layout, Rules
+from stud_env.engine.chance import scramble
 from stud_env.engine.state import TABLE
 
 Player = Iterator[int]  # each `next` plays a little, and yields the decisions made
@@ -40,32 +42,29 @@ DRAWS = np.array([np.resize(np.flatnonzero(legal & BITS), 12) for legal in range
 
 
 @numba.njit
-def pick(masks: np.ndarray, rolls: np.ndarray) -> np.ndarray:
+def random_actions(masks: np.ndarray, turn: int) -> np.ndarray:
     """Compiled, as Pgx's choice of actions is."""
     actions = np.empty(len(masks), np.int64)
     for table in range(len(masks)):
         legal = 0
         for action in range(7):
             legal |= masks[table, action] << action
-        actions[table] = DRAWS[legal, int(12 * rolls[table])]
+        roll = np.uint32(scramble(np.uint64(turn << 32 | table)))
+        actions[table] = DRAWS[np.uint8(legal), roll % np.uint32(12)]
     return actions
-
-
-def random_actions(masks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    return pick(masks, rng.random(len(masks)))
 
 
 def batch(seats: int = 2, tables: int = 4096, threads: int = 1, **rules: Any) -> Player:
     env = BatchEnv(Rules(num_players=seats, **rules), tables, seed=0, threads=threads)
-    step, rng = env.reset(), np.random.default_rng(0)
-    while True:
-        step = env.step(random_actions(step.action_mask, rng))
+    step = env.reset()
+    for turn in count():
+        step = env.step(random_actions(step.action_mask, turn))
         yield tables
 
 
 def one_hand() -> Player:
     rules = Rules()
-    for seed in range(sys.maxsize):
+    for seed in count():
         hand, decisions = Hand(rules, seed), 0
         while (seat := hand.actor) is not None:
             hand.observe(seat)
@@ -104,10 +103,10 @@ def gymnasium_single() -> Player:
 
 def gymnasium_vector(tables: int = 4096) -> Player:
     envs = gymnasium.make_vec("SevenCardStud-v0", num_envs=tables, opponent="random")
-    (observation, _), rng, over = envs.reset(seed=0), np.random.default_rng(0), np.zeros(tables)
-    while True:
+    (observation, _), over = envs.reset(seed=0), np.zeros(tables)
+    for turn in count():
         decisions = tables - int(over.sum())  # a step that only deals is not a decision
-        observation, _, over, _, _ = envs.step(random_actions(observation["action_mask"], rng))
+        observation, _, over, _, _ = envs.step(random_actions(observation["action_mask"], turn))
         yield decisions
 
 

@@ -4,20 +4,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stud_env.buffers import Recycler
 from stud_env.engine import play
 from stud_env.engine.chance import NEXT_HAND
-from stud_env.engine.kernel import compiled, kernel
-from stud_env.engine.memory import prefetch_half
+from stud_env.engine.kernel import compiled, inlined, kernel
+from stud_env.engine.memory import CACHE_LINE, prefetch
 from stud_env.engine.observation import mask_for, write_mask, write_observation
 from stud_env.engine.sets import has
-from stud_env.engine.state import NOBODY, NUM_ACTIONS, Array, Table
+from stud_env.engine.state import NOBODY, NUM_ACTIONS, TABLE, Array, Table
 from stud_env.hand import Hand, illegal_action
 from stud_env.rules import IllegalActionError, Rules, whole_number
 from stud_env.staging import checked_seed
-from stud_env.tables import Tables, checked_actions, first_seeds
+from stud_env.tables import Tables, checked_actions, first_seeds, one_per_table
 from stud_env.threads import in_parallel
 
 ANY_ACTION = (1 << NUM_ACTIONS) - 1
+HEAD_START = 256  # about as many tables as play while a thread wakes and reports back
+BUSY_LINES = 5  # of a table, as far as the second seat's chips
+LOG_OFFSET = TABLE.itemsize - TABLE["log"].itemsize
 
 
 class Step(NamedTuple):
@@ -33,18 +37,28 @@ class Step(NamedTuple):
     """[tables]. Where set, the first three fields belong to the next hand."""
 
 
+@inlined
+def _fetch(tables: Array, observations: Array, index: int) -> None:
+    """A batch outgrows the cache, so ask early for the lines that a step will most likely use.
+
+    The late streets' betting is mostly blank, and zeros need no fetching.
+    """
+    prefetch(tables, index, 0, lines=BUSY_LINES)
+    prefetch(tables, index, LOG_OFFSET, lines=2)
+    size, offset = observations.strides[0], 0
+    while offset < size * 3 // 5:
+        prefetch(observations, index, offset, lines=24)
+        offset += 24 * CACHE_LINE
+    prefetch(observations, index, size - 3 * CACHE_LINE, lines=3)
+
+
 @compiled
-def _step_table(table: Table, action: int, rewards: Array) -> bool:
-    if table.actor != NOBODY:
-        play.act(table, action)
-    done = table.actor == NOBODY
+def _pay_and_deal(table: Table, rewards: Array) -> None:
     for seat in range(table.seats):
-        won = table.stack[seat] - table.starting_stack[seat]
-        rewards[seat] = won / table.small_bet if done else 0.0
-    if done:
-        play.clear_table(table)
-        play.start_hand(table, table.seed + NEXT_HAND)
-    return done
+        chips = table.chips[seat]
+        rewards[seat] = (chips.stack - chips.starting_stack) / table.small_bet
+    play.clear_table(table)
+    play.start_hand(table, table.seed + NEXT_HAND)
 
 
 @kernel
@@ -54,23 +68,26 @@ def _step(
     """Apply the actions, if there are any, and observe."""
     observations, masks, actors, rewards, done = out
     for index in range(start, stop):
-        # A batch's observations outgrow the cache, so fetch each row while earlier tables play.
-        table, coming = tables[index], observations[min(index + 2, stop - 1)]
-        prefetch_half(coming, 0)
+        _fetch(tables, observations, index + 2)
+        row = np.uint64(index)  # or Numba tests it for a minus sign at every use
+        table = tables[row]
         if len(actions):
-            done[index] = _step_table(table, actions[index], rewards[index])
+            if table.actor != NOBODY:
+                play.act(table, actions[row])
+            if table.actor == NOBODY:
+                done[row] = True
+                _pay_and_deal(table, rewards[row])
         # A hand with no decision in it is shown to seat 0, and any action collects its rewards.
-        actors[index] = actor = max(table.actor, 0)
-        allowed[index] = table.legal or ANY_ACTION
-        prefetch_half(coming, 1)
-        write_observation(table, actor, False, at[0], observations[index])
-        write_mask(mask_for(table, actor), masks[index])
+        actor, legal = max(table.actor, 0), table.legal
+        write_mask(mask_for(table, actor), masks[row])
+        actors[row], allowed[row] = actor, legal or ANY_ACTION
+        write_observation(table, actor, False, at[0], observations[row])
 
 
 @kernel
 def _first_illegal(actions: Array, allowed: Array) -> int:
     for index in range(len(actions)):
-        if not has(allowed[index], actions[index]):
+        if not (0 <= actions[index] < NUM_ACTIONS and has(allowed[index], actions[index])):
             return index
     return NOBODY
 
@@ -93,6 +110,7 @@ class BatchEnv:
         self.rules, self.num_tables = self.tables.rules, len(self.tables)
         self.threads = whole_number("threads", threads, 1, 1024)
         self._first_seed = checked_seed(seed)
+        self._observations = Recycler(self.num_tables, self.tables.layout.size)
         self._allowed: Array | None = None
 
     def reset(self, seed: int | None = None) -> Step:
@@ -108,13 +126,14 @@ class BatchEnv:
     def step(self, actions: Array) -> Step:
         """One action at each table. If any is illegal, no table changes."""
         allowed = self._dealt()
-        actions = checked_actions(actions, self.num_tables)
-        index = _first_illegal(actions, allowed)
+        numbers = one_per_table(actions, self.num_tables)
+        index = _first_illegal(numbers, allowed)
         if index != NOBODY:
+            checked_actions(actions, self.num_tables)  # it may be no action at all
             table = self.tables.records[index]
-            reason = illegal_action(actions[index], table.actor, table.legal)
+            reason = illegal_action(numbers[index], table.actor, table.legal)
             raise IllegalActionError(f"table {index}: {reason}")
-        return self._advance(actions)
+        return self._advance(numbers)
 
     def state(self) -> Array:
         """[tables, values]: `Hand.state` for every table."""
@@ -134,12 +153,12 @@ class BatchEnv:
     def _advance(self, actions: Array) -> Step:
         size, layout = self.num_tables, self.tables.layout
         step = Step(
-            observation=np.empty((size, layout.size), np.float32),
+            observation=self._observations.empty(),
             action_mask=np.empty((size, NUM_ACTIONS), np.int8),
             actor=np.empty(size, np.int64),
             rewards=np.zeros((size, self.rules.num_players), np.float32),
             done=np.zeros(size, np.bool_),
         )
         arguments = self.tables.records, actions, self._allowed, layout.offsets, *step
-        in_parallel(_step, size, *arguments, threads=self.threads)
+        in_parallel(_step, size, *arguments, threads=self.threads, head_start=HEAD_START)
         return step

@@ -324,7 +324,7 @@ class Hand:
         return whole_number("seat", seat, 0, self.rules.num_players - 1)
 
     def _per_seat(self, field: str) -> tuple[int, ...]:
-        return tuple(self._tables[field].tolist()[0][: self.rules.num_players])
+        return tuple(self._tables["chips"][field].tolist()[0][: self.rules.num_players])
 
     def _among(self, seats: int) -> tuple[bool, ...]:
         return tuple(has(int(seats), seat) for seat in range(self.rules.num_players))

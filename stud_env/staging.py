@@ -69,7 +69,8 @@ def empty_table(rules: Rules) -> bytes:
     table: Table = tables[0]
     table.variant, table.untidy = VARIANTS.index(rules.variant), rules.untidy
     table.first_slot, table.last_street = DOOR_SLOT - rules.hole_cards, rules.last_street
-    table.starting_stack[: rules.num_players] = rules.starting_stacks
+    tables["chips"]["ante"] = rules.ante
+    tables["chips"]["starting_stack"][0, : rules.num_players] = rules.starting_stacks
     return tables.tobytes()
 
 
@@ -90,7 +91,8 @@ def _cleared_table(seats: int, ranks: str, suits: str) -> bytes:
 def stage_room(table: Table, room: Room) -> None:
     last_seat = int(table.seats) - 1
     if room.antes is not None:
-        table.ante[: table.seats] = [whole_number("an ante", a, 0, MAX_CHIPS) for a in room.antes]
+        for chips, ante in zip(table.chips[: table.seats], room.antes, strict=True):
+            chips.ante = whole_number("an ante", ante, 0, MAX_CHIPS)
     table.ante_trimming, table.deals_to_dead_hands = room.ante_trimming, room.deals_to_dead_hands
     table.river_deal = {None: BY_THE_RULES, "own": OWN_RIVERS, "common": COMMON_RIVER}[room.river]
     for street, seat in room.openers.items():

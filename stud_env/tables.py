@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from stud_env.buffers import aligned_bytes
 from stud_env.engine import play
 from stud_env.engine.chance import FOR_ACTION, NEXT_HAND, NEXT_TABLE, uniform
 from stud_env.engine.kernel import kernel
@@ -26,17 +27,23 @@ def first_seeds(seed: int, tables: int) -> Array:
     return np.uint64(seed) + np.arange(tables, dtype=np.uint64) * NEXT_TABLE
 
 
-def checked_actions(actions: Any, tables: int) -> Array:
-    """One action per table, whether or not they are legal now."""
+def one_per_table(actions: Any, tables: int) -> Array:
+    """The integers that were given as actions, in the form that kernels take."""
     array = np.asarray(actions)
     if array.shape != (tables,):
         raise ValueError(f"actions must have shape ({tables},), one per table, not {array.shape}")
     if array.dtype.kind not in "iu":
         raise IllegalActionError(f"actions must be integers, not {array.dtype}")
+    return np.ascontiguousarray(array, np.int64)
+
+
+def checked_actions(actions: Any, tables: int) -> Array:
+    """One action per table, whether or not they are legal now."""
+    numbers, array = one_per_table(actions, tables), np.asarray(actions)
     if array.min() < 0 or array.max() >= NUM_ACTIONS:
         index = np.flatnonzero((array < 0) | (array >= NUM_ACTIONS))[0]
         raise IllegalActionError(f"table {index}: an action is from 0 to 6, not {array[index]}")
-    return np.ascontiguousarray(array, np.int64)
+    return numbers
 
 
 @kernel
@@ -79,7 +86,8 @@ class Tables:
         size = whole_number("the number of tables", size, 1, MAX_TABLES)
         self.rules = Rules.of(rules)
         self.layout = Layout.of(self.rules)
-        self.records = np.tile(np.frombuffer(empty_table(self.rules), np.uint8), size).view(TABLE)
+        self.records = aligned_bytes(size * TABLE.itemsize).view(TABLE)
+        self._bytes[:] = np.frombuffer(empty_table(self.rules), np.uint8)
         self.every = np.arange(size)
 
     def __len__(self) -> int:
@@ -118,6 +126,7 @@ class Tables:
     def observe(self, indices: Array, seats: Array, sees_all: bool = False) -> tuple[Array, Array]:
         observations = np.empty((len(indices), self.layout.size), np.float32)
         masks = np.empty((len(indices), NUM_ACTIONS), np.int8)
+        seats = np.asarray(seats, np.int64)  # any other type would compile the kernel again
         _observe(self.records, indices, seats, sees_all, self.layout.offsets, observations, masks)
         return observations, masks
 
@@ -126,23 +135,26 @@ class Tables:
 
     def rewards(self) -> Array:
         """[tables, seats]: net small bets, which are final where the hand is over."""
-        records, seats = self.records, self.rules.num_players
-        won = records["stack"][:, :seats] - records["starting_stack"][:, :seats]
-        return np.asarray(won / self.rules.small_bet)
+        chips = self.records["chips"][:, : self.rules.num_players]
+        return np.asarray((chips["stack"] - chips["starting_stack"]) / self.rules.small_bet)
 
     def roll(self, indices: Array, purpose: int, draw: Array) -> Array:
         """A uniform number per table that depends only on its hand's seed and on `draw`."""
         numbers = np.empty(len(indices))
-        _roll(self.records, indices, purpose, draw, numbers)
+        _roll(self.records, indices, purpose, np.asarray(draw, np.int64), numbers)
         return numbers
+
+    def choose(self, indices: Array, probabilities: Array) -> Array:
+        """Sample actions, with a roll that depends only on the hand's seed and how far it is."""
+        rolls = self.roll(indices, FOR_ACTION, self.records["decisions"][indices])
+        return sample(probabilities, rolls)
 
     def play(self, policies: Sequence[Policy], seating: Array) -> None:
         """Let the policies act until every hand is over or waits for the caller.
 
         `seating[table, seat]` is an index into `policies`, or BY_CALLER.
         """
-        actors, decisions = self.records["actor"], self.records["decisions"]
-        waiting = self.every
+        actors, waiting = self.records["actor"], self.every
         while True:
             waiting = waiting[actors[waiting] != NOBODY]
             waiting = waiting[seating[waiting, actors[waiting]] != BY_CALLER]
@@ -152,5 +164,4 @@ class Tables:
             for player in np.flatnonzero(np.bincount(players)).tolist():
                 indices = waiting[players == player]
                 probabilities = ask(policies[player], *self.observe(indices, actors[indices]))
-                rolls = self.roll(indices, FOR_ACTION, decisions[indices])
-                self.act(indices, sample(probabilities, rolls))
+                self.act(indices, self.choose(indices, probabilities))

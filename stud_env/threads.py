@@ -5,7 +5,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
 from functools import cache
-from itertools import pairwise
 from typing import Any
 
 import numba
@@ -23,13 +22,22 @@ def _workers(process: int) -> ThreadPoolExecutor:
 
 
 def in_parallel(
-    kernel: Callable[..., None], rows: int, *arguments: Any, threads: int | None = None
+    kernel: Callable[..., None],
+    rows: int,
+    *arguments: Any,
+    threads: int | None = None,
+    head_start: int = 0,
 ) -> None:
-    """Call `kernel(start, stop, *arguments)` over all the rows."""
+    """Call `kernel(start, stop, *arguments)` over all the rows.
+
+    The caller's thread takes `head_start` rows more than the others, which have to be woken first.
+    """
     if threads is None:
         threads = max(1, min(THREADS.get(), rows // ROWS_WORTH_A_THREAD))
-    own, *others = pairwise(rows * share // threads for share in range(threads + 1))
-    jobs = [_workers(os.getpid()).submit(kernel, *span, *arguments) for span in others]
-    kernel(*own, *arguments)
+    share = max(rows - head_start, 0) // threads
+    own, jobs = rows - share * (threads - 1), []
+    for start in range(own, rows, share or 1):
+        jobs.append(_workers(os.getpid()).submit(kernel, start, start + share, *arguments))
+    kernel(0, own, *arguments)
     for job in jobs:
         job.result()

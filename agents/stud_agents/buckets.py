@@ -62,13 +62,14 @@ def rank_tier(ranks: int) -> int:
 def board_class(board: int) -> int:
     """How a board looks from across the table."""
     category, ranks, _ = read_value(rank_high(board))
-    if category > PAIR or most_suited(board) >= 4:
+    suited = most_suited(board)
+    if category > PAIR or suited >= 4:
         return FRIGHTENING
     if category == PAIR:
         return PAIRED
     if count(board) <= 2:
         return rank_tier(ranks)
-    if most_suited(board) >= 3 or longest_run(ranks) == count(board):
+    if suited >= 3 or longest_run(ranks) == count(board):
         return CONNECTED
     return int(ranks >= QUEEN)
 

@@ -55,7 +55,9 @@ def _walk(tables: Array, words: Array, deals: Array, at: Array, *out: Array) -> 
                 node = nodes[size]
                 node.parent, node.action, node.depth = path[depth - 1], action, depth
                 node.actor, node.legal = table.actor, table.legal
-                node.payoff = (table.stack[0] - table.starting_stack[0]) / table.small_bet
+                node.payoff = (
+                    table.chips[0].stack - table.chips[0].starting_stack
+                ) / table.small_bet
                 if table.actor != NOBODY:  # for now, a 64-bit hash of the observation
                     write_observation(table, table.actor, False, at[0], scratch)
                     digest = np.uint64(0)

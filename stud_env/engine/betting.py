@@ -54,7 +54,7 @@ def pair_is_showing(table: Table) -> bool:
 @compiled
 def clear_bets(table: Table) -> None:
     for seat in range(table.seats):
-        table.bet[seat] = 0
+        table.chips[seat].bet = 0
     table.to_match = table.level = table.full_wagers = table.acted = 0
 
 
@@ -77,12 +77,18 @@ def open_round(table: Table) -> None:
 
 @compiled
 def faces_wager(table: Table, seat: int) -> bool:
-    return bool(table.bet[seat] < table.to_match)
+    return table.chips[seat].bet < table.to_match
+
+
+@compiled
+def all_in_total(table: Table, seat: int) -> int:
+    """The most that the seat can have in front of it on this street."""
+    return table.chips[seat].bet + table.chips[seat].stack
 
 
 @compiled
 def to_call(table: Table, seat: int) -> int:
-    return int(min(table.to_match - table.bet[seat], table.stack[seat]))
+    return int(min(table.to_match - table.chips[seat].bet, table.chips[seat].stack))
 
 
 @inlined
@@ -90,7 +96,7 @@ def is_due(table: Table, seat: int) -> bool:
     """4.6"""
     if can_act(table) == only(seat):
         for other in range(table.seats):
-            if has(table.live, other) and table.bet[other] > table.bet[seat]:
+            if has(table.live, other) and table.chips[other].bet > table.chips[seat].bet:
                 return True
         return False
     return has(can_act(table), seat) and (not has(table.acted, seat) or faces_wager(table, seat))
@@ -111,8 +117,8 @@ def most_contested(table: Table, seat: int) -> int:
     opponents = 0
     for other in range(table.seats):
         if other != seat and has(can_act(table), other):
-            opponents = max(opponents, table.bet[other] + table.stack[other])
-    return int(min(opponents, table.bet[seat] + table.stack[seat]))
+            opponents = max(opponents, all_in_total(table, other))
+    return min(opponents, all_in_total(table, seat))
 
 
 @inlined
@@ -140,15 +146,15 @@ def total_after(table: Table, seat: int, action: int) -> int:
     elif action == COMPLETE or action == SMALL_BET or action == BIG_BET:
         total = table.level + (table.big_bet if action == BIG_BET else table.unit)
     else:
-        total = table.bet[seat]
-    return int(min(total, table.bet[seat] + table.stack[seat]))
+        total = table.chips[seat].bet
+    return int(min(total, all_in_total(table, seat)))
 
 
 @compiled
 def put_in(table: Table, seat: int, chips: int) -> None:
-    table.stack[seat] -= chips
-    table.committed[seat] += chips
-    if table.stack[seat] == 0:
+    table.chips[seat].stack -= chips
+    table.chips[seat].committed += chips
+    if table.chips[seat].stack == 0:
         table.all_in |= only(seat)
 
 
@@ -180,8 +186,8 @@ def raise_to(table: Table, total: int) -> None:
 @inlined
 def take_action(table: Table, seat: int, action: int, flags: int) -> None:
     total = total_after(table, seat, action)
-    put_in(table, seat, total - table.bet[seat])
-    table.bet[seat] = total
+    put_in(table, seat, total - table.chips[seat].bet)
+    table.chips[seat].bet = total
     if has(table.all_in, seat):
         flags |= log.ALL_IN
     log.note(table, action, seat, table.full_wagers | flags, total)
@@ -201,7 +207,7 @@ def take_action(table: Table, seat: int, action: int, flags: int) -> None:
 def post_antes(table: Table) -> None:
     for seat in range(table.seats):
         if has(table.live, seat):
-            put_in(table, seat, min(table.ante[seat], table.stack[seat]))
+            put_in(table, seat, min(table.chips[seat].ante, table.chips[seat].stack))
             if not table.ante_trimming:  # then even a short ante plays for all of them
-                table.dead_money += table.committed[seat]
-                table.committed[seat] = 0
+                table.dead_money += table.chips[seat].committed
+                table.chips[seat].committed = 0

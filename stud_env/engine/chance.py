@@ -36,9 +36,9 @@ def pick(shuffle: Seed, cards: int) -> tuple[Seed, int]:
     while True:
         shuffle += STRIDE
         bits = int(np.int64(scramble(shuffle)))
-        place = bits & 63
-        for retry in range(1, 4):  # a few tries at once spare the processor a wrong guess
-            place = place if has(cards, place) else bits >> 6 * retry & 63
+        place = bits >> 18 & 63
+        for shift in range(12, -1, -6):  # a few tries at once spare the processor a wrong guess
+            place = bits >> shift & 63 if has(cards, bits >> shift & 63) else place
         if has(cards, place):
             return shuffle, place
 

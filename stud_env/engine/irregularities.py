@@ -24,6 +24,7 @@ from stud_env.engine.state import (
     SLOTS,
     Table,
     can_act,
+    covers,
 )
 
 HOLE_SLOTS = 0b11
@@ -105,8 +106,7 @@ def kill_long_hands(table: Table) -> None:
             log.note(table, log.EXTRA_CARD, seat)
             table.standing[seat] = min(table.standing[seat], -2)
             for other in range(table.seats):
-                covers = table.committed[other] >= table.committed[seat]
-                if has(table.live & ~table.extra_card, other) and covers:
+                if has(table.live & ~table.extra_card, other) and covers(table, other, seat):
                     kill(table, seat)
 
 
@@ -157,12 +157,12 @@ def notice_wrong_bring_in(table: Table) -> None:
     table.wrong_bring_in_open = False
     stands = table.street > 3
     for other in range(table.seats):
-        stands |= other != seat and table.bet[other] > 0
+        stands |= other != seat and table.chips[other].bet > 0
     if stands:
         log.note(table, log.BRING_IN_STANDS, seat)
         return
-    table.stack[seat] += table.bet[seat]
-    table.committed[seat] -= table.bet[seat]
+    table.chips[seat].stack += table.chips[seat].bet
+    table.chips[seat].committed -= table.chips[seat].bet
     table.all_in &= ~only(seat)
     log.void_bring_in(table)
     log.note(table, log.TAKEN_BACK, seat)

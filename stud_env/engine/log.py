@@ -34,6 +34,8 @@ NUMBER = 7
 FORCED, ALL_IN, RIVER_CHOICE = 8, 16, 32
 HIGH_HALF, LOW_HALF, UNCONTESTED = 8, 16, 32
 
+Entry = tuple[int, int, int, int, int]  # kind, seat, street, detail, amount
+
 
 @compiled
 def note(table: Table, kind: int, seat: int, detail: int = 0, amount: int = 0) -> None:
@@ -42,12 +44,11 @@ def note(table: Table, kind: int, seat: int, detail: int = 0, amount: int = 0) -
 
 
 @compiled
-def read_entry(entry: int) -> tuple[int, int, int, int, int]:
-    """Kind, seat, street, detail and amount."""
+def read_entry(entry: int) -> Entry:
     return entry & 31, entry >> 5 & 7, entry >> 8 & 7, entry >> 11 & 63, entry >> 17
 
 
-def entries(table: Table) -> list[tuple[int, int, int, int, int]]:
+def entries(table: Table) -> list[Entry]:
     """The whole log, for Python to read."""
     return [read_entry(entry) for entry in table.log[: table.logged].tolist()]
 

@@ -33,8 +33,8 @@ def _lower_prefetch(context: Any, builder: Any, signature: Any, args: Any) -> An
 
 
 @inlined
-def prefetch_half(row: Array, half: int) -> None:
-    """Start fetching a row that will soon be written. All of it at once would stall."""
-    size = row.nbytes // 2
-    for offset in range(half * size, (half + 1) * size, CACHE_LINE):
-        _prefetch(int(np.int64(row.ctypes.data)) + offset)
+def prefetch(rows: Array, row: int, offset: int, lines: int) -> None:
+    """Start fetching part of a row that will soon be written. The row need not exist."""
+    address = int(np.int64(rows.ctypes.data)) + row * rows.strides[0] + offset
+    for line in range(lines):
+        _prefetch(address + line * CACHE_LINE)

@@ -62,15 +62,11 @@ def put(out: Array, index: int, value: float) -> None:
     out[np.uint64(index)] = value  # unsigned, or Numba tests every index for a minus sign
 
 
-# Below, writing a zero is often cheaper than the branch that would skip it.
-
-
 @inlined
-def write_card(out: Array, start: int, card: int, seen: bool, ranks: int, suits: int) -> None:
-    seen &= card != UNKNOWN
-    card = card if seen else 51
-    put(out, start + ranks - 13 + (card >> 2), seen)  # a short deck keeps the top ranks and suits
-    put(out, start + ranks + suits - 4 + (card & 3), seen)
+def write_card(out: Array, start: int, card: int, ranks: int, suits: int) -> None:
+    if card != UNKNOWN:
+        put(out, start + ranks - 13 + (card >> 2), 1.0)  # a short deck keeps the top ranks
+        put(out, start + ranks + suits - 4 + (card & 3), 1.0)  # and suits
 
 
 @compiled
@@ -80,37 +76,30 @@ def place_of(seat: int, viewer: int, seats: int) -> int:
 
 
 @inlined
-def write_cards(table: Table, viewer: int, sees_all: bool, at: Offsets, out: Array) -> None:
-    ranks, suits = at.ranks, at.suits
-    width = ranks + suits + 2
-    for place in range(table.seats):
-        seat = seat_after(table, viewer, place)
-        seen = visible_slots(table, seat, seat if sees_all else viewer)
-        held, face_up = table.held[seat], table.face_up[seat]
-        start = at.cards + place * at.slots * width
-        for slot in range(table.first_slot, table.street):
-            write_card(
-                out, start, table.cards[seat, np.uint64(slot)], has(seen, slot), ranks, suits
-            )
-            put(out, start + ranks + suits + has(face_up, slot), has(held, slot))
-            start += width
-    if table.has_common_card:
-        write_card(out, at.common_card, table.common_card, True, ranks, suits)
+def write_cards(table: Table, seat: int, seen: int, place: int, at: Offsets, out: Array) -> None:
+    ranks, suits, held, face_up = at.ranks, at.suits, table.held[seat], table.face_up[seat]
+    start = at.cards + place * at.slots * (ranks + suits + 2)
+    for slot in range(table.first_slot, table.street):
+        if has(seen, slot):
+            write_card(out, start, table.cards[seat, np.uint64(slot)], ranks, suits)
+        if has(held, slot):
+            put(out, start + ranks + suits + has(face_up, slot), 1.0)
+        start += ranks + suits + 2
 
 
 @inlined
-def write_seats(table: Table, viewer: int, at: Offsets, out: Array) -> None:
-    for place in range(table.seats):
-        seat = seat_after(table, viewer, place)
-        put(out, at.status + 3 * place, has(table.live, seat))
-        put(out, at.status + 3 * place + 1, has(table.all_in, seat))
-        put(out, at.status + 3 * place + 2, has(table.dealt_in, seat))
-        put(out, at.stacks + place, min(table.stack[seat] * at.per_chip, 1.0))
-        put(out, at.bets + place, table.bet[seat] * at.per_chip)
-        put(out, at.committed + place, min(table.committed[seat] * at.per_chip, 1.0))
-        high, low = table.starting_stack[seat] >> 20, table.starting_stack[seat] & DIGIT - 1
-        put(out, at.starting_stacks + 2 * place, high / DIGIT)
-        put(out, at.starting_stacks + 2 * place + 1, low / DIGIT)
+def write_seat(table: Table, seat: int, place: int, at: Offsets, out: Array) -> None:
+    chips, per_chip = table.chips[seat], at.per_chip
+    status, digits = at.status + 3 * place, at.starting_stacks + 2 * place
+    for flag, seats in enumerate((table.live, table.all_in, table.dealt_in)):
+        if has(seats, seat):
+            put(out, status + flag, 1.0)
+    put(out, at.stacks + place, min(chips.stack * per_chip, 1.0))
+    put(out, at.bets + place, chips.bet * per_chip)
+    put(out, at.committed + place, min(chips.committed * per_chip, 1.0))
+    high, low = chips.starting_stack >> 20, chips.starting_stack & DIGIT - 1
+    put(out, digits, high / DIGIT)
+    put(out, digits + 1, low / DIGIT)
 
 
 @inlined
@@ -139,9 +128,14 @@ def write_betting(table: Table, viewer: int, at: Offsets, out: Array) -> None:
 def write_observation(table: Table, viewer: int, sees_all: bool, at: Offsets, out: Array) -> None:
     for index in range(at.size):
         out[index] = 0
-    write_cards(table, viewer, sees_all, at, out)
+    for place in range(table.seats):
+        seat = seat_after(table, viewer, place)
+        seen = visible_slots(table, seat, seat if sees_all else viewer)
+        write_cards(table, seat, seen, place, at, out)
+        write_seat(table, seat, place, at, out)
+    if table.has_common_card:
+        write_card(out, at.common_card, table.common_card, at.ranks, at.suits)
     write_betting(table, viewer, at, out)
-    write_seats(table, viewer, at, out)
     put(out, at.street + table.street - 3, 1.0)
     put(out, at.position + viewer, 1.0)
     put(out, at.pot, min(pot(table) * at.per_chip / table.seats, 1.0))

@@ -23,7 +23,7 @@ def clear_table(table: Table) -> None:
     gather_cards(table)
     table.dead_money = 0
     for seat in range(table.seats):
-        table.committed[seat] = 0
+        table.chips[seat].committed = 0
     if table.untidy:
         irregularities.clear_irregularities(table)
 
@@ -36,7 +36,7 @@ def start_hand(table: Table, seed: Seed) -> None:
     table.all_in = table.shown = table.choosing = table.decisions = table.logged = 0
     table.street = 3
     for seat in range(table.seats):
-        table.stack[seat] = table.starting_stack[seat]
+        table.chips[seat].stack = table.chips[seat].starting_stack
     log.note(table, log.STREET, 0)
     set_cards_aside(table)
     if table.untidy:

@@ -13,6 +13,7 @@ from stud_env.engine.state import (
     Table,
     cards_in,
     common_cards,
+    covers,
     seat_after,
 )
 
@@ -21,17 +22,17 @@ NO_LIMIT = 1 << 62
 
 @compiled
 def give_back(table: Table, seat: int, above: int) -> None:
-    chips = table.committed[seat] - above
+    chips = table.chips[seat].committed - above
     if chips > 0:
-        table.committed[seat] -= chips
-        table.stack[seat] += chips
+        table.chips[seat].committed -= chips
+        table.chips[seat].stack += chips
         log.note(table, log.UNCALLED, seat, 0, chips)
 
 
 @compiled
 def claim(table: Table, seat: int) -> int:
     """The most that a live hand can win from each opponent."""
-    return int(table.committed[seat]) if has(table.all_in, seat) else NO_LIMIT
+    return table.chips[seat].committed if has(table.all_in, seat) else NO_LIMIT
 
 
 @compiled
@@ -41,7 +42,7 @@ def return_unmatched_chips(table: Table) -> None:
         matched = 0
         for other in range(table.seats):
             if other != seat and has(table.live, seat):
-                matched = max(matched, table.committed[other])
+                matched = max(matched, table.chips[other].committed)
             elif other != seat and has(table.live, other):
                 matched = max(matched, claim(table, other))
         give_back(table, seat, matched)
@@ -81,7 +82,7 @@ def show_down(table: Table) -> None:
             # Its best chance is its last pot, where it has the fewest rivals.
             rivals = 0
             for other in range(table.seats):
-                if has(table.live, other) and table.committed[other] >= table.committed[seat]:
+                if has(table.live, other) and covers(table, other, seat):
                     rivals |= only(other)
             rivals = best_of(table, rivals, table.standing)
             highs, lows = winners_among(table, rivals & table.shown | only(seat))
@@ -110,7 +111,7 @@ def split(table: Table, chips: int, winners: int, for_low: bool, detail: int) ->
                 if has(winners, other):
                     ahead += best_card(table, other, for_low) > best_card(table, seat, for_low)
             won = share + (ahead < odd_chips)
-            table.stack[seat] += won
+            table.chips[seat].stack += won
             log.note(table, log.WINS, seat, detail, won)
 
 
@@ -141,7 +142,7 @@ def settle(table: Table) -> None:
                 level = min(level, claim(table, seat))
         chips, table.dead_money = table.dead_money, 0
         for seat in range(table.seats):
-            chips += max(min(table.committed[seat], level) - floor, 0)
+            chips += max(min(table.chips[seat].committed, level) - floor, 0)
         if chips:
             award(table, number, chips, contenders)
             number += 1
@@ -150,4 +151,4 @@ def settle(table: Table) -> None:
                 contenders &= ~only(seat)
         floor = level
     for seat in range(table.seats):
-        table.committed[seat] = 0
+        table.chips[seat].committed = 0

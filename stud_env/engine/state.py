@@ -1,5 +1,6 @@
 """The table record: everything about one hand, in a fixed number of bytes."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Protocol, get_type_hints
 
 import numpy as np
@@ -29,39 +30,70 @@ LOG_LENGTH = 640
 
 Array = NDArray[Any]
 Number = Annotated[int, np.int64]
+Small = Annotated[int, np.int16]
 Flag = Annotated[bool, np.bool_]
 Rate = Annotated[float, np.float64]
-Seats = Annotated[int, np.int64]  # a set
+Seats = Annotated[int, np.int16]  # a set
 NumberPerSeat = Annotated[Array, (np.int64, MAX_SEATS)]
 CountPerSeat = Annotated[Array, (np.int16, MAX_SEATS)]
 SlotsPerSeat = Annotated[Array, (np.int8, MAX_SEATS)]  # a set each
 SeatPerStreet = Annotated[Array, (np.int8, 8)]
 
 
+def record_type(protocol: type) -> np.dtype[Any]:
+    """The NumPy record that a Protocol's annotations describe."""
+    hints = get_type_hints(protocol, include_extras=True)
+    members = [(name, hint.__metadata__[0]) for name, hint in hints.items()]
+    return np.dtype((np.record, np.dtype(members, align=True)))
+
+
+class Chips(Protocol):
+    """One seat's chips."""
+
+    stack: Number
+    bet: Number  # on this street
+    committed: Number  # in the whole hand
+    starting_stack: Number
+    ante: Number
+
+
 class Table(Protocol):
+    """What most decisions touch comes first, packed into as few cache lines as it will go."""
+
     # The game
-    seats: Number
-    variant: Number
     deck: Number  # a set of cards
-    first_slot: Number
-    last_street: Number
     bring_in: Number
     small_bet: Number
     big_bet: Number
-    max_raises: Number
+    seats: Small
+    variant: Small
+    first_slot: Small
+    last_street: Small
+    max_raises: Small
     open_pair_big_bet: Flag
     fold_without_bet: Flag
     reshuffle_muck: Flag
     tournament: Flag
 
+    # How other card rooms differ, for following their hand histories
+    ante_trimming: Flag
+    deals_to_dead_hands: Flag
+    river_deal: Annotated[int, np.int8]
+    named_opener: SeatPerStreet
+
     # The cards
-    seed: Annotated[np.uint64, np.uint64]
-    shuffle: Annotated[np.uint64, np.uint64]
     cards: Annotated[Array, (np.int8, (MAX_SEATS, SLOTS))]  # those still to come as well
     held: SlotsPerSeat  # dealt so far
     face_up: SlotsPerSeat
-    common_card: Number
     has_common_card: Flag
+    common_card: Number
+    seed: Annotated[np.uint64, np.uint64]
+    shuffle: Annotated[np.uint64, np.uint64]
+
+    # The short deck
+    staged_rivers: Seats
+    reshuffled_rivers: Seats
+    discarded: Seats  # no longer dealt when the reshuffle came
 
     # The players
     live: Seats
@@ -71,47 +103,32 @@ class Table(Protocol):
     choosing: Seats  # yet to answer an exposed river (7.4)
 
     # The betting round
-    street: Number
-    actor: Number
-    legal: Number  # the actor's set of actions
-    turn: Number  # where the search for the next actor starts
+    street: Small
+    actor: Small
+    legal: Small  # the actor's set of actions
+    turn: Small  # where the search for the next actor starts
     acted: Seats  # since the last full wager
-    to_match: Number
-    level: Number
-    unit: Number
-    full_wagers: Number
-    last_aggressor: Number
+    full_wagers: Small
+    last_aggressor: Small
+    decisions: Small
+    logged: Small
     bring_in_due: Flag
     must_open: Flag
     open_pair: Flag
     untidy: Flag  # whether to look for irregularities at all
     opener: SeatPerStreet
-    decisions: Number
-    logged: Number
+    to_match: Number
+    level: Number
+    unit: Number
 
     # The chips
-    stack: NumberPerSeat
-    bet: NumberPerSeat  # on this street
-    committed: NumberPerSeat  # in the whole hand
-    starting_stack: NumberPerSeat
-    ante: NumberPerSeat
     dead_money: Number
-
-    # How other card rooms differ, for following their hand histories
-    ante_trimming: Flag
-    deals_to_dead_hands: Flag
-    river_deal: Annotated[int, np.int8]
-    named_opener: SeatPerStreet
+    chips: Annotated[Sequence[Chips], (record_type(Chips), MAX_SEATS)]
 
     # The showdown
     standing: CountPerSeat  # 0, or lower for a hand that is fouled or mucked
     strength: NumberPerSeat
     low_strength: NumberPerSeat
-
-    # The short deck
-    staged_rivers: Seats
-    reshuffled_rivers: Seats
-    discarded: Seats  # no longer dealt when the reshuffle came
 
     # Irregularities
     exposed_card_rate: Rate
@@ -134,13 +151,6 @@ class Table(Protocol):
     log: Annotated[Array, (np.int64, LOG_LENGTH)]
 
 
-def record_type(protocol: type) -> np.dtype[Any]:
-    """The NumPy record that a Protocol's annotations describe."""
-    hints = get_type_hints(protocol, include_extras=True)
-    members = [(name, hint.__metadata__[0]) for name, hint in hints.items()]
-    return np.dtype((np.record, np.dtype(members, align=True)))
-
-
 TABLE = record_type(Table)
 
 
@@ -153,6 +163,11 @@ def seat_after(table: Table, seat: int, steps: int) -> int:
 @compiled
 def can_act(table: Table) -> int:
     return table.live & ~table.all_in
+
+
+@compiled
+def covers(table: Table, seat: int, other: int) -> bool:
+    return table.chips[seat].committed >= table.chips[other].committed
 
 
 @inlined
@@ -178,5 +193,5 @@ def board(table: Table, seat: int) -> int:
 def pot(table: Table) -> int:
     chips = table.dead_money
     for seat in range(table.seats):
-        chips += table.committed[seat]
+        chips += table.chips[seat].committed
     return chips

@@ -34,7 +34,6 @@ OPTIONS = (
 )
 
 Names = Sequence[str] | None
-Entry = tuple[int, int, int, int, int]
 
 
 def dumps(hand: Hand, players: Names = None) -> str:
@@ -44,7 +43,7 @@ def dumps(hand: Hand, players: Names = None) -> str:
     fields: dict[str, Any] = {
         "variant": CODES[rules.variant],
         "ante_trimming_status": bool(table.ante_trimming),
-        "antes": swapped_heads_up(table.ante[: rules.num_players].tolist()),
+        "antes": swapped_heads_up([int(c.ante) for c in table.chips[: rules.num_players]]),
         "bring_in": rules.bring_in,
         "small_bet": rules.small_bet,
         "big_bet": rules.big_bet,
@@ -97,7 +96,7 @@ def swapped_heads_up(antes: list[int]) -> list[int]:
     return antes[::-1] if len(antes) == 2 else antes
 
 
-def _actions(hand: Hand, entries: list[Entry]) -> Iterator[str]:
+def _actions(hand: Hand, entries: list[log.Entry]) -> Iterator[str]:
     table, seats = hand.table, range(hand.rules.num_players)
     cards, held, standing = table.cards.tolist(), table.held.tolist(), table.standing.tolist()
     mishaps = (said for said in announce(table) if said.event is Event.IRREGULARITY)
@@ -127,7 +126,7 @@ def _actions(hand: Hand, entries: list[Entry]) -> Iterator[str]:
         yield from (f"p{seat + 1} sm" for seat in sorted(gave_up, key=standing.__getitem__))
 
 
-def _own_fields(hand: Hand, entries: list[Entry]) -> dict[str, Any]:
+def _own_fields(hand: Hand, entries: list[log.Entry]) -> dict[str, Any]:
     """What PHH cannot say, where it is not the default."""
     fields: dict[str, Any] = {"_stud_env": FORMAT}
     for name in OPTIONS:

@@ -163,7 +163,7 @@ def _pots(hand: Hand) -> tuple[int, ...]:
         return (hand.pot - sum(hand.bets),)
     tables = np.array([hand.table], TABLE)
     if not hand.done:  # only the showdown knows how pots divide, so hold one on this copy
-        tables["committed"] -= tables["bet"]
+        tables["chips"]["committed"] -= tables["chips"]["bet"]
         _settle(tables)
     sizes = Counter[int]()
     for win in _wins(tables[0]):

@@ -1,12 +1,16 @@
 import pickle
 import random
+from itertools import chain
 
 import numpy as np
 import pytest
 from helpers import VARIANTS, pick, random_rules, same
 
 from stud_env import Action, BatchEnv, Hand, IllegalActionError, Rules
+from stud_env.batch import BUSY_LINES, HEAD_START
+from stud_env.engine.memory import CACHE_LINE
 from stud_env.tables import Tables, first_seeds
+from stud_env.threads import in_parallel
 
 
 def run(batch, steps):
@@ -70,7 +74,48 @@ def test_forfeits_leave_nothing_at_the_table():
 @pytest.mark.parametrize("threads", [2, 3, 40])
 def test_results_do_not_depend_on_threads(threads):
     rules = Rules.card_room(num_players=3, stacks=30)
-    assert same(run(BatchEnv(rules, 31, 0, threads=threads), 30), run(BatchEnv(rules, 31, 0), 30))
+    shared, alone = (BatchEnv(rules, HEAD_START + 31, 0, threads=n) for n in (threads, 1))
+    assert same(run(shared, 30), run(alone, 30))
+
+
+@pytest.mark.parametrize("rows", [0, 1, 7, 100])
+@pytest.mark.parametrize("head_start", [0, 5, 200])
+def test_threads_share_out_every_row_once(rows, head_start):
+    spans = []
+    in_parallel(lambda *span: spans.append(range(*span)), rows, threads=3, head_start=head_start)
+    assert sorted(chain(*spans)) == list(range(rows))
+    assert len(spans) == (3 if rows - head_start >= 3 else 1)
+
+
+@pytest.mark.parametrize(
+    "keep",
+    [lambda rows: rows, lambda rows: rows[1:][0, ::2], memoryview, np.from_dlpack],
+    ids=["array", "view of a view", "memoryview", "dlpack"],
+)
+def test_an_observation_is_never_overwritten_while_any_of_it_is_kept(keep):
+    batch = BatchEnv(Rules(), 4, seed=0)
+    kept = keep(batch.reset().observation)
+    before = np.array(kept)
+    for _ in range(3):
+        batch.reset()
+    assert same(np.array(kept), before)
+
+
+def test_a_dropped_observation_is_reused_and_leaves_no_trace():
+    batch = BatchEnv(Rules(), 4, seed=0)
+    observation = batch.reset().observation
+    address, before = observation.ctypes.data, observation.copy()
+    observation[:] = np.nan
+    del observation
+    again = batch.reset(seed=0).observation
+    assert again.ctypes.data == address
+    assert same(again, before)
+
+
+def test_a_heads_up_decision_finds_its_table_in_the_lines_that_are_prefetched():
+    records = Tables(Rules(), 3).records
+    assert records.ctypes.data % CACHE_LINE == records.itemsize % CACHE_LINE == 0
+    assert records["chips"][0, 2:].ctypes.data - records.ctypes.data <= BUSY_LINES * CACHE_LINE
 
 
 def test_a_table_does_not_depend_on_how_many_there_are():
@@ -101,6 +146,8 @@ def test_a_table_with_no_decision_gets_one_step_that_takes_any_action():
         ([2, 2, 0], "table 2: FOLD is not legal for seat ., who may BRING_IN, COMPLETE"),
         ([2, 7, 2], "table 1: an action is from 0 to 6, not 7"),
         ([2, 2, -1], "table 2: an action is from 0 to 6, not -1"),
+        ([2, 66, 2], "table 1: an action is from 0 to 6, not 66"),
+        (np.array([2, 2, 2**64 - 62], np.uint64), "table 2: .* not 18446744073709551554"),
         ([2.0, 2.0, 2.0], "actions must be integers"),
         ([2, 2], r"shape \(3,\)"),
         ([[2], [2], [2]], r"shape \(3,\)"),

@@ -11,13 +11,14 @@ from helpers import pick, same
 
 import stud_env
 from stud_env import BatchEnv, Hand, Pool, Rules
+from stud_env.batch import HEAD_START
 
 RULES = Rules.card_room(num_players=3)
 OPPONENT = Pool(["heuristic", "random"])
 FACES = {
     "hand": lambda: Hand(RULES, 1),
     "batch": lambda: BatchEnv(RULES, 8, 1),
-    "threaded batch": lambda: BatchEnv(RULES, 8, 1, threads=3),
+    "threaded batch": lambda: BatchEnv(RULES, HEAD_START + 8, 1, threads=3),
     "aec": lambda: stud_env.env(RULES, render_mode="ansi"),
     "raw aec": lambda: stud_env.raw_env(RULES),
     "gymnasium": lambda: gymnasium.make("SevenCardStud-v0", rules=RULES, opponent=OPPONENT),
@@ -37,7 +38,8 @@ def play_on(face, steps=12):
                 face.act(choose(face))
             trace.append(face.state())
         elif isinstance(face, BatchEnv | gymnasium.vector.VectorEnv):
-            trace.append(face.step(np.array([choose(face.hand(table)) for table in range(8)])))
+            tables = range(face.num_tables if isinstance(face, BatchEnv) else face.num_envs)
+            trace.append(face.step(np.array([choose(face.hand(table)) for table in tables])))
         elif isinstance(face, gymnasium.Env):
             trace.append(face.step(choose(face.unwrapped.hand)))
             if trace[-1][2]:

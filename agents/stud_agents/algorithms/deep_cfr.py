@@ -23,9 +23,7 @@ from stud_agents.networks import MASKED, VALUE_SCALE, NetworkPolicy, NetworkSett
 from stud_agents.reservoir import Reservoir, imitation_loss
 from stud_agents.settings import fresh_seeds
 from stud_env import Rules
-from stud_env.engine.chance import FOR_ACTION
 from stud_env.engine.state import NOBODY, NUM_ACTIONS, Array
-from stud_env.policies.protocol import sample
 from stud_env.tables import Tables
 
 # How often each action is the one explored. It must not change during a run, or some iterations
@@ -96,8 +94,7 @@ class Learner:
         branching = exploring & (actors == traversers)
         odds = np.where(branching[:, None], masks * EXPLORE, strategy)
         # One roll for each step of the hand: the branches share luck, and so vary less.
-        rolls = tables.roll(nodes, FOR_ACTION, tables.records["decisions"][nodes])
-        drawn = sample(odds / odds.sum(axis=1, keepdims=True), rolls)
+        drawn = tables.choose(nodes, odds / odds.sum(axis=1, keepdims=True))
         followed = np.eye(NUM_ACTIONS, dtype=np.bool_)[drawn]
         parents, actions = np.nonzero(np.where(branching[:, None], masks, followed))
         children = tables.copy(nodes[parents])
@@ -110,8 +107,9 @@ class Learner:
         values[nodes] = (outcomes * np.where(branching[:, None], strategy, followed)).sum(axis=1)
 
         regrets, others = (outcomes - values[nodes, None]) * masks, exploring & ~branching
+        learned = features[branching], masks[branching], regrets[branching]
         for memory in self.regrets, self.latest:
-            memory.add(rng, features[branching], masks[branching], regrets[branching], weight)
+            memory.add(rng, *learned, weight)
         self.strategies.add(rng, features[others], masks[others], strategy[others], weight)
         return values
 

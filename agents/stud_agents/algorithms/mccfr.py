@@ -138,7 +138,7 @@ def traverse(
                 action = choose(frame.strategy, uniform(table.seed, FOR_ACTION, table.decisions))
             take(table, action, lines)
 
-        value = float(table.stack[traverser] - table.starting_stack[traverser])
+        value = float(table.chips[traverser].stack - table.chips[traverser].starting_stack)
         while True:  # up to a decision with an action left to try
             if depth == 0:
                 return visited

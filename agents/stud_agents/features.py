@@ -34,7 +34,6 @@ from stud_env.engine.state import (
     NUM_ACTIONS,
     SMALL_BET,
     Array,
-    Number,
     Table,
     record_type,
 )
@@ -51,7 +50,7 @@ ONE_OF_EACH_SUIT = 0x0001000100010001
 class Pen(Protocol):
     """A row of features as it is written."""
 
-    length: Number
+    length: Annotated[int, np.uint16]  # unsigned, so the compiler sees that `row` cannot hit it
     row: Annotated[Array, (np.uint8, 1024)]
 
 
@@ -60,7 +59,7 @@ PEN = record_type(Pen)
 
 @compiled
 def write(pen: Pen, value: float) -> None:
-    pen.row[np.uint64(pen.length)] = np.uint8(min(max(255.0 * value, 0.0), 255.0) + 0.5)
+    pen.row[pen.length] = np.uint8(min(max(255.0 * value, 0.0), 255.0) + 0.5)
     pen.length += 1
 
 
@@ -72,9 +71,9 @@ def write_rank(pen: Pen, ranks: int) -> None:
 
 @compiled
 def write_ranks(pen: Pen, cards: int, at: Offsets) -> None:
+    ranks, pairs, _, _ = rank_counts(cards)
     for rank in range(13 - at.ranks, 13):
-        held = count(cards & ONE_OF_EACH_SUIT << rank)
-        write(pen, 0.4 + 0.3 * held if held else 0.0)
+        write(pen, 1.0 if has(pairs, rank) else 0.7 if has(ranks, rank) else 0.0)
 
 
 @compiled
@@ -122,11 +121,11 @@ def describe_cards(pen: Pen, cards: int, unseen: int, at: Offsets) -> None:
 
 @compiled
 def describe_betting(
-    pen: Pen, observation: Array, game: Table, at: Offsets, seat: int, street: int
+    pen: Pen, observation: Array, game: Table, at: Offsets, seat: int, street: int, dealt: bool
 ) -> None:
     rows = game.max_raises + 2
     passive = calls = wagers = big_bets = 0.0
-    for row in range(rows):
+    for row in range(rows if dealt else 0):
         cell = at.betting + (((street - 3) * rows + row) * game.seats + seat) * BETTING_ACTIONS
         if row == 0:
             passive = observation[cell + CHECK_CALL] + observation[cell + BRING_IN]
@@ -188,7 +187,7 @@ def describe(pen: Pen, observation: Array, game: Table, at: Offsets, sight: Sigh
         write(pen, rank_counts(board)[1] & latest_rank != 0)
         write(pen, rank_counts(sight.known[0] & ~sight.board[0])[0] & door_rank != 0)
         for street in range(3, game.last_street + 1):
-            describe_betting(pen, observation, game, at, seat, street)
+            describe_betting(pen, observation, game, at, seat, street, street <= sight.street)
 
 
 @kernel

@@ -13,6 +13,7 @@ from safetensors.numpy import load_file, save_file
 
 from stud_agents import resume, sweep, train
 from stud_agents.cli import main
+from stud_agents.commands.options import print_table
 from stud_agents.recipes import RECIPES, Recipe, read_config
 from stud_agents.runs import Run
 from stud_agents.sweeping import plan
@@ -186,6 +187,16 @@ def test_a_sweep_gathers_seeds_and_skips_what_is_finished(tmp_path):
     written = {path: path.stat().st_mtime_ns for path in out.glob("*/agent.safetensors")}
     assert main(["sweep", str(config), "--out", str(out)]) == 0
     assert written == {path: path.stat().st_mtime_ns for path in out.glob("*/agent.safetensors")}
+
+
+def test_a_wide_table_splits_no_figure(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    figures = [f"-1,05{column}.0 ± 157.0" for column in range(5)]
+    name = "ppo learning_rate=0.001 width=128 depth=3 final_entropy=0.05"
+    print_table("sweep", ("", "exploitability", *"abcd"), [(name, *figures)])
+    printed = capsys.readouterr().out
+    assert all(printed.count(figure) == 1 for figure in figures)
+    assert max(map(len, printed.splitlines())) <= 80
 
 
 def test_help_needs_no_heavy_imports():

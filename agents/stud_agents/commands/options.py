@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import tyro
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 
@@ -17,6 +18,7 @@ from stud_env import Rules
 from stud_env.rules import Variant
 
 STYLE = (tyro.conf.OmitArgPrefixes, tyro.conf.FlagCreatePairsOff)
+GAP = 4  # between a table's columns
 
 
 @dataclass(frozen=True)
@@ -69,14 +71,25 @@ def table_for(agents: Sequence[str], players: int | None, variant: Variant | Non
 
 
 def print_table(title: str, headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
-    table = Table(box=None, padding=(0, 2), pad_edge=False)
-    for column, heading in enumerate(headings):
-        table.add_column(heading, justify="right" if column else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*row)
+    """Figures are never split: columns that do not fit go in another table below."""
     console = Console(markup=False, emoji=False, highlight=False)
     console.print(title, style="bold", soft_wrap=True)
-    console.print(table)
+    widths = [max(map(cell_len, column)) for column in zip(headings, *rows, strict=True)]
+    name_width = min(widths[0], console.width // 2)
+    blocks: list[list[int]] = [[]]
+    for column in range(1, len(headings)):
+        needed = name_width + sum(GAP + widths[each] for each in (*blocks[-1], column))
+        if blocks[-1] and needed > console.width:
+            blocks.append([])
+        blocks[-1].append(column)
+    for block in blocks:
+        table = Table(box=None, padding=(0, GAP // 2), pad_edge=False)
+        table.add_column(headings[0], overflow="fold")
+        for column in block:
+            table.add_column(headings[column], justify="right", overflow="fold")
+        for row in rows:
+            table.add_row(row[0], *(row[column] for column in block))
+        console.print(table)
 
 
 def print_json(content: Any) -> None:

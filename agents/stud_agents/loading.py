@@ -17,9 +17,9 @@ WEIGHTS = Path(__file__).parent / "weights"
 # The hardest to exploit comes first, as docs/benchmarks.md measures it.
 SHIPPED = {
     "mccfr": ("mccfr",),
+    "ppo": ("ppo", "ppo-6", "ppo-razz", "ppo-hilo"),
     "deep-cfr": ("deep-cfr",),
     "nfsp": ("nfsp",),
-    "ppo": ("ppo", "ppo-6", "ppo-razz", "ppo-hilo"),
 }
 KINDS = {
     "network": "stud_agents.networks:NetworkPolicy",

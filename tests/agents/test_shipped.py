@@ -1,12 +1,13 @@
 """The shipped agents. They also pin format version 1: a change that garbles them fails here."""
 
+import numpy as np
 import pytest
 
 from stud_agents import evaluate
 from stud_agents.loading import SHIPPED, WEIGHTS, rules_of, strongest_agent
 from stud_agents.recipes import Recipe, read_config
 from stud_agents.sweeping import plan
-from stud_env import Rules, load_policy
+from stud_env import Action, Layout, Rules, load_policy
 
 AGENTS = [(name, recipe) for name, recipes in SHIPPED.items() for recipe in recipes]
 
@@ -21,6 +22,21 @@ def test_it_comes_from_its_recipe_and_beats_the_simple_opponents(name, recipe):
     for opponent in "random", "call", "raise":
         won = evaluate([name, opponent], made_by.rules, hands=4800).results[0]
         assert won.msb_per_hand > won.ci95, opponent
+
+
+@pytest.mark.parametrize(("name", "recipe"), AGENTS)
+def test_calling_down_and_raising_every_river_loses_to_it(name, recipe):
+    rules = Recipe.of(read_config(recipe)).rules
+    call, bet = load_policy("call", rules), load_policy("raise", rules)
+
+    def bluffer(observations, masks):
+        field = Layout.of(rules).split(observations)
+        has_raised = field["betting"][:, -1, :, 0, Action.BIG_BET].any(axis=1)
+        now = (field["street"][:, -1] == 1) & ~has_raised
+        return np.where(now[:, None], bet(observations, masks), call(observations, masks))
+
+    won = evaluate([name, bluffer], rules, hands=2400).results[0]
+    assert won.msb_per_hand > won.ci95
 
 
 @pytest.mark.parametrize("name", SHIPPED)

@@ -3,6 +3,9 @@
 Plain self-play circles around an equilibrium without settling. Two things damp that: an entropy
 bonus that fades, and a KL pull towards the magnet, a slow average of the network's own weights.
 The magnet is also the agent that is saved.
+
+Entropy alone lets a costly action die out, such as a bluff-raise on the river. The agent then
+learns to fold to river raises, and never finds that the bluff now pays. A log barrier stops that.
 """
 
 from copy import deepcopy
@@ -33,6 +36,8 @@ class Settings(NetworkSettings):
     entropy: float = 0.2
     """The entropy bonus at the start, in small bets a nat."""
     final_entropy: float = 0.02
+    barrier: float = 0.1
+    """The weight of a log barrier, relative to the entropy bonus. It keeps every action in use."""
     magnet: float = 0.2
     """The weight of the KL divergence from the magnet, in small bets a nat."""
     magnet_share: float = 0.1
@@ -119,6 +124,7 @@ class Learner:
                 clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
                 gain = torch.minimum(ratio * advantages, clipped * advantages).mean()
                 entropy = -(policy * log_policy).sum(dim=1).mean()
+                variety = entropy + settings.barrier * (log_policy * masks).sum(dim=1).mean()
                 with torch.no_grad():
                     anchor = (
                         self.magnet.log_policy(features, masks)[0]
@@ -128,7 +134,7 @@ class Learner:
                 drift = (policy * (log_policy - anchor)).sum(dim=1).mean()
                 value_loss = (values - targets).square().mean() / VALUE_SCALE
                 self.trainer.descend(
-                    value_loss - gain - entropy_weight * entropy + settings.magnet * drift
+                    value_loss - gain - entropy_weight * variety + settings.magnet * drift
                 )
                 parts = torch.stack([value_loss, entropy, drift]).detach()
         return dict(zip(("value_loss", "entropy", "magnet_kl"), parts.tolist(), strict=True))

@@ -20,12 +20,12 @@ from statistics import median
 from typing import Any
 
 import gymnasium
-import numba
 import numpy as np
 
 import stud_env
 from stud_env import BatchEnv, Hand, Layout, Rules
 from stud_env.engine.chance import scramble
+from stud_env.engine.kernel import kernel
 from stud_env.engine.state import TABLE
 
 Player = Iterator[int]  # each `next` plays a little, and yields the decisions made
@@ -41,16 +41,20 @@ BITS = 1 << np.arange(7)
 DRAWS = np.array([np.resize(np.flatnonzero(legal & BITS), 12) for legal in range(128)])
 
 
-@numba.njit
-def random_actions(masks: np.ndarray, turn: int) -> np.ndarray:
+@kernel
+def pick(masks: np.ndarray, turn: int, actions: np.ndarray) -> None:
     """Compiled, as Pgx's choice of actions is."""
-    actions = np.empty(len(masks), np.int64)
     for table in range(len(masks)):
         legal = 0
         for action in range(7):
             legal |= masks[table, action] << action
         roll = np.uint32(scramble(np.uint64(turn << 32 | table)))
         actions[table] = DRAWS[np.uint8(legal), roll % np.uint32(12)]
+
+
+def random_actions(masks: np.ndarray, turn: int) -> np.ndarray:
+    actions = np.empty(len(masks), np.int64)
+    pick(masks, turn, actions)
     return actions
 
 

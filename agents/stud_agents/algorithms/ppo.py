@@ -46,7 +46,7 @@ class Settings(NetworkSettings):
     """Past opponents kept, evenly spaced over the run."""
     pool_share: float = 0.1
     """Tables where the learner meets a past self."""
-    sparring_share: float = 0.12
+    sparring_share: float = 0.2
     """Tables where it meets random, call or raise: self-play alone never sees their lines."""
 
 

@@ -11,7 +11,7 @@ from stud_env.engine.kernel import compiled, inlined, kernel
 from stud_env.engine.memory import CACHE_LINE, prefetch
 from stud_env.engine.observation import mask_for, write_mask, write_observation
 from stud_env.engine.sets import has
-from stud_env.engine.state import NOBODY, NUM_ACTIONS, TABLE, Array, Table
+from stud_env.engine.state import NOBODY, NUM_ACTIONS, TABLE, Array, Table, payoff
 from stud_env.hand import Hand, illegal_action
 from stud_env.rules import IllegalActionError, Rules, whole_number
 from stud_env.staging import checked_seed
@@ -55,8 +55,7 @@ def _fetch(tables: Array, observations: Array, index: int) -> None:
 @compiled
 def _pay_and_deal(table: Table, rewards: Array) -> None:
     for seat in range(table.seats):
-        chips = table.chips[seat]
-        rewards[seat] = (chips.stack - chips.starting_stack) / table.small_bet
+        rewards[seat] = payoff(table, seat) / table.small_bet
     play.clear_table(table)
     play.start_hand(table, table.seed + NEXT_HAND)
 

@@ -15,7 +15,7 @@ from stud_env.engine.chance import scramble
 from stud_env.engine.kernel import kernel
 from stud_env.engine.observation import write_observation
 from stud_env.engine.sets import first, only
-from stud_env.engine.state import NOBODY, NUM_ACTIONS, Array, Number, Rate, record_type
+from stud_env.engine.state import NOBODY, NUM_ACTIONS, Array, Number, Rate, payoff, record_type
 from stud_env.policies.protocol import ask
 from stud_env.policies.sight import game_of
 
@@ -55,9 +55,7 @@ def _walk(tables: Array, words: Array, deals: Array, at: Array, *out: Array) -> 
                 node = nodes[size]
                 node.parent, node.action, node.depth = path[depth - 1], action, depth
                 node.actor, node.legal = table.actor, table.legal
-                node.payoff = (
-                    table.chips[0].stack - table.chips[0].starting_stack
-                ) / table.small_bet
+                node.payoff = payoff(table, 0) / table.small_bet
                 if table.actor != NOBODY:  # for now, a 64-bit hash of the observation
                     write_observation(table, table.actor, False, at[0], scratch)
                     digest = np.uint64(0)

@@ -170,6 +170,12 @@ def covers(table: Table, seat: int, other: int) -> bool:
     return table.chips[seat].committed >= table.chips[other].committed
 
 
+@compiled
+def payoff(table: Table, seat: int) -> int:
+    """Net chips, which are final once the hand is over."""
+    return table.chips[seat].stack - table.chips[seat].starting_stack
+
+
 @inlined
 def cards_in(table: Table, seat: int, slots: int) -> int:
     """The set of cards in some of a seat's slots."""

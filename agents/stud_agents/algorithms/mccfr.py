@@ -34,6 +34,7 @@ from stud_env.engine.state import (
     Array,
     Number,
     Table,
+    payoff,
     record_type,
 )
 from stud_env.policies.protocol import choose
@@ -138,7 +139,7 @@ def traverse(
                 action = choose(frame.strategy, uniform(table.seed, FOR_ACTION, table.decisions))
             take(table, action, lines)
 
-        value = float(table.chips[traverser].stack - table.chips[traverser].starting_stack)
+        value = float(payoff(table, traverser))
         while True:  # up to a decision with an action left to try
             if depth == 0:
                 return visited

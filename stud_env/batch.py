@@ -11,7 +11,7 @@ from stud_env.engine.kernel import compiled, inlined, kernel
 from stud_env.engine.memory import CACHE_LINE, prefetch
 from stud_env.engine.observation import mask_for, write_mask, write_observation
 from stud_env.engine.sets import has
-from stud_env.engine.state import NOBODY, NUM_ACTIONS, TABLE, Array, Table, payoff
+from stud_env.engine.state import LOG_OFFSET, NOBODY, NUM_ACTIONS, Array, Table, payoff
 from stud_env.hand import Hand, illegal_action
 from stud_env.rules import IllegalActionError, Rules, whole_number
 from stud_env.staging import checked_seed
@@ -21,7 +21,6 @@ from stud_env.threads import in_parallel
 ANY_ACTION = (1 << NUM_ACTIONS) - 1
 HEAD_START = 256  # about as many tables as play while a thread wakes and reports back
 BUSY_LINES = 5  # of a table, as far as the second seat's chips
-LOG_OFFSET = TABLE.itemsize - TABLE["log"].itemsize
 
 
 class Step(NamedTuple):

@@ -39,7 +39,8 @@ def one_per_table(actions: Any, tables: int) -> Array:
 
 def checked_actions(actions: Any, tables: int) -> Array:
     """One action per table, whether or not they are legal now."""
-    numbers, array = one_per_table(actions, tables), np.asarray(actions)
+    array = np.asarray(actions)
+    numbers = one_per_table(array, tables)
     if array.min() < 0 or array.max() >= NUM_ACTIONS:
         index = np.flatnonzero((array < 0) | (array >= NUM_ACTIONS))[0]
         raise IllegalActionError(f"table {index}: an action is from 0 to 6, not {array[index]}")

@@ -3,11 +3,11 @@
 import numpy as np
 
 from stud_env.engine.kernel import compiled
-from stud_env.engine.state import TABLE, Array
+from stud_env.engine.state import LOG_OFFSET, Array
 
 MAX_DEPTH = 64  # of a heads-up hand, in actions
 # The log is last in the record and only ever grows, so what precedes it is the whole state.
-STATE_WORDS = (TABLE.itemsize - TABLE["log"].itemsize) // 8
+STATE_WORDS = LOG_OFFSET // 8
 
 
 def as_words(records: Array) -> Array:

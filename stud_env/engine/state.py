@@ -152,6 +152,7 @@ class Table(Protocol):
 
 
 TABLE = record_type(Table)
+LOG_OFFSET = TABLE.itemsize - TABLE["log"].itemsize
 
 
 @compiled

@@ -25,8 +25,8 @@ import numpy as np
 import stud_env
 from stud_env import BatchEnv, Hand, Layout, Rules
 from stud_env.engine.chance import scramble
-from stud_env.engine.kernel import kernel
 from stud_env.engine.state import TABLE
+from stud_env.native.kernel import kernel
 
 Player = Iterator[int]  # each `next` plays a little, and yields the decisions made
 

@@ -5,10 +5,10 @@ import pstats
 import sys
 
 import torch
+from numpy.random import default_rng
 
-from stud_agents.recipes import Recipe, config_for
-from stud_agents.settings import iteration_rng
-from stud_env.threads import THREADS
+from stud_agents.experiments.recipes import Recipe, config_for
+from stud_env import THREADS
 
 ITERATIONS = 20
 # Each part, as the file and the names of functions that do not call one another.
@@ -25,10 +25,10 @@ def main() -> None:
         torch.set_num_threads(threads)
         THREADS.set(threads)
     learner, decisions = recipe.learner(), 0
-    learner.iterate(iteration_rng(1, 0), 0)  # compiling is not timed
+    learner.iterate(default_rng(ITERATIONS), 0)  # compiling is not timed
     with cProfile.Profile() as profile:
         for iteration in range(ITERATIONS):
-            decisions += learner.iterate(iteration_rng(0, iteration), iteration / ITERATIONS)[0]
+            decisions += learner.iterate(default_rng(iteration), iteration / ITERATIONS)[0]
     stats = pstats.Stats(profile)
     shares = {
         part: sum(

@@ -2,17 +2,27 @@
 
 from stud_env import envs, irregularities
 from stud_env.batch import BatchEnv
+from stud_env.engine.state import NUM_ACTIONS
 from stud_env.envs.aec import env, raw_env
 from stud_env.envs.opponents import Pool
 from stud_env.hand import Hand
+from stud_env.native.records import Array
+from stud_env.native.threads import THREADS
 from stud_env.observation import Layout, decode
 from stud_env.policies.equity import equity
-from stud_env.policies.loading import load_policy
-from stud_env.policies.protocol import Policy
+from stud_env.policies.loading import Agent, load_policy
+from stud_env.policies.protocol import Policy, ask, sample
+from stud_env.policies.seating import BY_CALLER, play_out
 from stud_env.rules import Action, IllegalActionError, Rules
+from stud_env.tables import Tables
 
 __all__ = [
+    "BY_CALLER",
+    "NUM_ACTIONS",
+    "THREADS",
     "Action",
+    "Agent",
+    "Array",
     "BatchEnv",
     "Hand",
     "IllegalActionError",
@@ -20,12 +30,16 @@ __all__ = [
     "Policy",
     "Pool",
     "Rules",
+    "Tables",
+    "ask",
     "decode",
     "env",
     "equity",
     "irregularities",
     "load_policy",
+    "play_out",
     "raw_env",
+    "sample",
 ]
 
 envs.register()

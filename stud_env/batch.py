@@ -4,19 +4,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stud_env.buffers import Recycler
 from stud_env.engine import play
-from stud_env.engine.chance import NEXT_HAND
-from stud_env.engine.kernel import compiled, inlined, kernel
-from stud_env.engine.memory import CACHE_LINE, prefetch
-from stud_env.engine.observation import mask_for, write_mask, write_observation
-from stud_env.engine.sets import has
-from stud_env.engine.state import LOG_OFFSET, NOBODY, NUM_ACTIONS, Array, Table, payoff
+from stud_env.engine.chance import next_hand
+from stud_env.engine.state import LOG_OFFSET, NOBODY, NUM_ACTIONS, Table, payoff
 from stud_env.hand import Hand, illegal_action
+from stud_env.native.buffers import Recycler
+from stud_env.native.kernel import compiled, inlined, kernel
+from stud_env.native.prefetch import CACHE_LINE, prefetch
+from stud_env.native.records import Array
+from stud_env.native.sets import has
+from stud_env.native.threads import in_parallel
+from stud_env.observation.writing import mask_for, write_mask, write_observation
 from stud_env.rules import IllegalActionError, Rules, whole_number
 from stud_env.staging import checked_seed
-from stud_env.tables import Tables, checked_actions, first_seeds, one_per_table
-from stud_env.threads import in_parallel
+from stud_env.tables import Tables, checked_actions, one_per_table
 
 ANY_ACTION = (1 << NUM_ACTIONS) - 1
 HEAD_START = 256  # about as many tables as play while a thread wakes and reports back
@@ -56,7 +57,7 @@ def _pay_and_deal(table: Table, rewards: Array) -> None:
     for seat in range(table.seats):
         rewards[seat] = payoff(table, seat) / table.small_bet
     play.clear_table(table)
-    play.start_hand(table, table.seed + NEXT_HAND)
+    play.start_hand(table, next_hand(table.seed))
 
 
 @kernel
@@ -116,8 +117,7 @@ class BatchEnv:
         if seed is None and self._allowed is not None:
             self.tables.deal_next()
         else:
-            first = self._first_seed if seed is None else checked_seed(seed)
-            self.tables.deal(first_seeds(first, self.num_tables))
+            self.tables.deal(self._first_seed if seed is None else checked_seed(seed))
         self._allowed = np.empty(self.num_tables, np.int8)
         return self._advance(np.empty(0, np.int64))
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from stud_env.native.kernel import compiled
+
 RANKS = "23456789TJQKA"
 SUITS = "cdhs"
 UNKNOWN = 52  # a card that was dealt but that nobody recorded
@@ -10,6 +12,12 @@ UNKNOWN = 52  # a card that was dealt but that nobody recorded
 NAMES = (*(rank + suit for rank in RANKS for suit in SUITS), "??")
 _NUMBERS = {name.lower(): card for card, name in enumerate(NAMES)}
 _SYMBOLS = str.maketrans("♣♦♥♠", SUITS)
+
+
+@compiled
+def rank_card(card: int, for_low: bool) -> int:
+    """One card, suits breaking ties: the ace of spades is best, or for lows the ace of clubs."""
+    return 51 - (card + 4) % 52 if for_low else card
 
 
 def parse_cards(cards: str | Iterable[str]) -> list[int]:

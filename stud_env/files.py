@@ -1,6 +1,8 @@
-"""Users' text: reading their files, and printing what is in them."""
+"""Users' files: reading them, writing them whole, and printing what is in them."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -15,6 +17,33 @@ def read_text(path: str | os.PathLike[str], max_bytes: int) -> str:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise ValueError(f"{path}: byte {error.start} is not UTF-8; save it as UTF-8") from None
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """A file to write that then takes `path`'s place whole, or not at all."""
+    target = Path(path).resolve()
+    if target.exists() and not target.is_file():
+        raise ValueError(f"{path}: not a regular file")
+    draft = target.with_name(f".{target.stem}.partial{target.suffix}")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft.touch()
+        mode = draft.stat().st_mode
+        yield draft
+        draft.chmod(mode)  # safetensors would leave it readable by its owner alone
+        with draft.open("r+b") as file:
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise cannot_write(path, error) from None
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def cannot_write(path: str | os.PathLike[str], error: OSError) -> OSError:
+    return type(error)(f"cannot write {path}: {error.strerror or error}")
 
 
 def printable(text: str) -> str:

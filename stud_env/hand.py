@@ -2,18 +2,21 @@
 
 from collections.abc import Iterable
 from operator import sub
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, cast
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
+from stud_env.announcements import Announcement, announce
 from stud_env.cards import NAMES
-from stud_env.engine import betting, dealing, log, observation, play
+from stud_env.engine import betting, dealing, log, play
 from stud_env.engine.chance import Seed
-from stud_env.engine.kernel import kernel
-from stud_env.engine.sets import has
-from stud_env.engine.state import NOBODY, NUM_ACTIONS, SLOTS, TABLE, Array, Table, pot
+from stud_env.engine.state import NOBODY, NUM_ACTIONS, SLOTS, TABLE, Table, pot
 from stud_env.irregularities import Irregularity, stage, staged_at
-from stud_env.observation import Layout
+from stud_env.native.kernel import kernel
+from stud_env.native.records import Array
+from stud_env.native.sets import has
+from stud_env.observation.layout import Layout
+from stud_env.observation.writing import mask_for, write_observation
 from stud_env.rules import Action, IllegalActionError, Rules, whole_number
 from stud_env.staging import (
     SHORT_DECK_SEATS,
@@ -25,9 +28,6 @@ from stud_env.staging import (
     stage_cards,
     stage_room,
 )
-
-if TYPE_CHECKING:
-    from stud_env.history.announcements import Announcement
 
 _ACTIONS_IN = [tuple(a for a in Action if has(legal, a)) for legal in range(1 << NUM_ACTIONS)]
 _MASKS = [np.array([a in actions for a in Action], np.int8) for actions in _ACTIONS_IN]
@@ -62,8 +62,8 @@ def _act(tables: Array, action: int) -> tuple[int, int]:
 
 @kernel
 def _observe(tables: Array, seat: int, sees_all: bool, offsets: Array, out: Array) -> int:
-    observation.write_observation(tables[0], seat, sees_all, offsets[0], out)
-    return observation.mask_for(tables[0], seat)
+    write_observation(tables[0], seat, sees_all, offsets[0], out)
+    return mask_for(tables[0], seat)
 
 
 @kernel
@@ -274,10 +274,8 @@ class Hand:
         )
 
     @property
-    def announcements(self) -> "tuple[Announcement, ...]":
+    def announcements(self) -> tuple[Announcement, ...]:
         """All that the dealer has said. It reveals nothing hidden."""
-        from stud_env.history.announcements import announce  # history is built on Hand
-
         return tuple(announce(self.table))
 
     @property

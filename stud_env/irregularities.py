@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from stud_env.engine.sets import has, only
 from stud_env.engine.state import DOOR_SLOT, NEVER, NOBODY, RIVER_SLOT, SLOTS, Table
+from stud_env.native.sets import has, only
 from stud_env.rules import whole_number
 
 

@@ -1,11 +1,12 @@
 """The actions, and the options that define a game."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import InitVar, dataclass, fields
 from difflib import get_close_matches
 from enum import IntEnum
+from fractions import Fraction
 from numbers import Integral, Real
-from typing import Any, Literal, Self, get_args
+from typing import Any, Literal, NamedTuple, Self, get_args
 
 Variant = Literal["high", "razz", "hilo"]
 VARIANTS: tuple[Variant, ...] = get_args(Variant)
@@ -16,6 +17,7 @@ MAX_RAISES = 6
 MAX_CHIPS = 10**12
 
 _DERIVED: Any = None  # follows from the small bet unless given
+_VARIANT_NAMES = {"high": "stud high", "razz": "razz", "hilo": "stud hi-lo"}
 
 
 class Action(IntEnum):
@@ -49,6 +51,27 @@ def refuse_unknown(kind: str, given: Iterable[str], known: Iterable[str]) -> Non
             raise ValueError(f"unknown {kind} {name!r}; {hint}")
 
 
+class Game(NamedTuple):
+    """The part of the rules that stays the same whatever the stakes and stacks."""
+
+    num_players: int
+    variant: Variant
+    mini_game: bool
+    max_raises: int
+    open_pair_big_bet: bool
+
+
+class Stakes(NamedTuple):
+    ante: int
+    bring_in: int
+    small_bet: int
+    big_bet: int
+
+
+class _Derived(int):
+    """An amount that nobody gave. Unlike a plain int, it can be known again by its identity."""
+
+
 @dataclass(frozen=True)
 class Rules:
     """A game of stud. Amounts are whole chips.
@@ -56,6 +79,8 @@ class Rules:
     >>> rules = Rules(num_players=3, small_bet=10)
     >>> rules.bring_in, rules.big_bet, rules.starting_stacks
     (5, 20, (500, 500, 500))
+    >>> print(rules)
+    3-handed stud high, ante 1, bring-in 5, bets 10/20, stacks 500
     """
 
     num_players: int = 2
@@ -88,11 +113,17 @@ class Rules:
     """The chance that a player misses the hand."""
     mini_game: bool = False
     """Eight cards, one hole card and two streets: see `Rules.mini`."""
+    _derived: InitVar[tuple[int, ...]] = ()
+    """What followed from the small bet. `dataclasses.replace` hands it on, so it follows again."""
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, _derived: tuple[int, ...]) -> None:
         def settle(name: str, low: int, high: int, default: int | None = None) -> None:
             value = getattr(self, name)
-            value = whole_number(name, default if value is None else value, low, high)
+            if default is None or not (value is None or any(value is old for old in _derived)):
+                value = whole_number(name, value, low, high)
+            else:
+                value = _Derived(whole_number(name, default, low, high))
+                object.__setattr__(self, "_derived", (*vars(self).get("_derived", ()), value))
             object.__setattr__(self, name, value)
 
         refuse_unknown("variant", [self.variant], VARIANTS)
@@ -102,10 +133,7 @@ class Rules:
         settle("small_bet", 2, MAX_CHIPS)
         settle("bring_in", 1, MAX_CHIPS, default=self.small_bet // 2)
         settle("big_bet", 1, MAX_CHIPS, default=2 * self.small_bet)
-        if self.bring_in >= self.small_bet:
-            raise ValueError(f"bring_in {self.bring_in} must be below small_bet {self.small_bet}")
-        if self.big_bet <= self.small_bet:
-            raise ValueError(f"big_bet {self.big_bet} must be above small_bet {self.small_bet}")
+        self._check_stakes()
         if isinstance(self.stacks, Iterable) and not isinstance(self.stacks, str):
             stacks = tuple(whole_number("each of stacks", s, 1, MAX_CHIPS) for s in self.stacks)
             if len(stacks) != self.num_players:
@@ -114,6 +142,12 @@ class Rules:
         else:
             settle("stacks", 1, MAX_CHIPS, default=50 * self.small_bet)
         self._check_options()
+
+    def _check_stakes(self) -> None:
+        if self.bring_in >= self.small_bet:
+            raise ValueError(f"bring_in {self.bring_in} must be below small_bet {self.small_bet}")
+        if self.big_bet <= self.small_bet:
+            raise ValueError(f"big_bet {self.big_bet} must be above small_bet {self.small_bet}")
 
     def _check_options(self) -> None:
         for field in fields(self):
@@ -125,10 +159,25 @@ class Rules:
         if self.mini_game and (self.num_players != 2 or self.variant != "high" or self.untidy):
             raise ValueError("the mini game is heads-up stud high, without irregularities")
 
+    def __str__(self) -> str:
+        seats = "heads-up" if self.num_players == 2 else f"{self.num_players}-handed"
+        name = "mini stud" if self.mini_game else f"{seats} {_VARIANT_NAMES[self.variant]}"
+        stacks = [self.stacks] if isinstance(self.stacks, int) else self.stacks
+        usual = Rules.mini() if self.mini_game else Rules()
+        said = ("num_players", "variant", "stacks", *Stakes._fields)
+        options = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in said}
+        return ", ".join(
+            [
+                f"{name}, ante {self.ante}, bring-in {self.bring_in}",
+                f"bets {self.small_bet}/{self.big_bet}, stacks {'/'.join(map(str, stacks))}",
+                *(f"{key} = {v}" for key, v in options.items() if v != getattr(usual, key)),
+            ]
+        )
+
     @classmethod
     def of(cls, rules: Self | None = None, **options: Any) -> Self:
         """The rules that an environment's arguments name: a `Rules`, or its fields."""
-        refuse_unknown("option", options, (field.name for field in fields(cls)))
+        cls.checked_fields(options)
         if rules is None:
             return cls(**options)
         if not isinstance(rules, cls):
@@ -136,6 +185,16 @@ class Rules:
         if options:
             raise ValueError(f"give rules or its fields, not both: got {', '.join(options)} too")
         return rules
+
+    @classmethod
+    def checked_fields(cls, options: dict[str, Any]) -> dict[str, Any]:
+        refuse_unknown("option", options, (field.name for field in fields(cls)))
+        return options
+
+    @classmethod
+    def named(cls, **options: Any) -> Self:
+        """The rules that a config or flags name, where a small game brings its own defaults."""
+        return cls.mini(**options) if options.get("mini_game") else cls.of(**options)
 
     @classmethod
     def card_room(cls, **options: Any) -> Self:
@@ -147,6 +206,33 @@ class Rules:
     def mini(cls, **options: Any) -> Self:
         """A solvable heads-up stud: jack to ace in two suits, one hole card, two streets."""
         return cls.of(**{"mini_game": True, "max_raises": 1, **options})
+
+    @property
+    def game(self) -> Game:
+        open_pair = self.open_pair_big_bet and self.variant == "high"
+        return Game(self.num_players, self.variant, self.mini_game, self.max_raises, open_pair)
+
+    @property
+    def stakes(self) -> Stakes:
+        return Stakes(self.ante, self.bring_in, self.small_bet, self.big_bet)
+
+    def differences(self, other: "Rules", *, stakes: bool = True) -> list[str]:
+        """What would be wrong for an agent of these rules at the other table.
+
+        Stacks, the size of a chip and irregularities are never among them.
+
+        >>> Rules().differences(Rules(ante=2, small_bet=8, max_raises=4))
+        ['max_raises = 3, not 4']
+        """
+        ours, theirs = (rules._terms(stakes) for rules in (self, other))
+        if self.variant != other.variant:
+            del ours["open_pair_big_bet"]  # it follows from the variant
+        return [f"{k} = {v}, not {theirs[k]}" for k, v in ours.items() if v != theirs[k]]
+
+    def _terms(self, stakes: bool) -> dict[str, Any]:
+        amounts = self.stakes._asdict() if stakes else {}
+        ratios = {f"{k} / small_bet": Fraction(v, self.small_bet) for k, v in amounts.items()}
+        return self.game._asdict() | ratios
 
     @property
     def starting_stacks(self) -> tuple[int, ...]:

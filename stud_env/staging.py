@@ -10,9 +10,9 @@ from typing import Literal
 import numpy as np
 
 from stud_env.cards import NAMES, UNKNOWN, parse_cards
+from stud_env.engine.customs import Custom
 from stud_env.engine.dealing import may_repeat
 from stud_env.engine.play import clear_table
-from stud_env.engine.sets import card_set, has, only
 from stud_env.engine.state import (
     BY_THE_RULES,
     COMMON_RIVER,
@@ -23,7 +23,9 @@ from stud_env.engine.state import (
     SLOTS,
     TABLE,
     Table,
+    card_set,
 )
+from stud_env.native.sets import has, only
 from stud_env.rules import MAX_CHIPS, VARIANTS, Rules, whole_number
 
 Cards = Sequence[str | Iterable[str]]
@@ -56,6 +58,7 @@ class Room:
     """Street to seat, where unknown cards hide who leads."""
     mucks: Sequence[int] = ()
     """The seats that give up at the showdown whatever they hold, in order."""
+    customs: Iterable[Custom] = ()
 
 
 @lru_cache(maxsize=256)
@@ -82,7 +85,8 @@ def _cleared_table(seats: int, ranks: str, suits: str) -> bytes:
     table.seats = seats
     table.deck = sum(card_set(NAMES.index(rank + suit)) for rank in ranks for suit in suits)
     table.ante_trimming = table.deals_to_dead_hands = True
-    table.named_opener[:] = NOBODY
+    table.named_opener[:] = table.opener[:] = table.actor = NOBODY
+    table.street = 3
     table.untidy = True  # so that the irregularities are cleared too
     clear_table(table)
     return tables.tobytes()
@@ -94,6 +98,7 @@ def stage_room(table: Table, room: Room) -> None:
         for chips, ante in zip(table.chips[: table.seats], room.antes, strict=True):
             chips.ante = whole_number("an ante", ante, 0, MAX_CHIPS)
     table.ante_trimming, table.deals_to_dead_hands = room.ante_trimming, room.deals_to_dead_hands
+    table.customs = sum(map(only, set(room.customs)))
     table.river_deal = {None: BY_THE_RULES, "own": OWN_RIVERS, "common": COMMON_RIVER}[room.river]
     for street, seat in room.openers.items():
         table.named_opener[street] = whole_number("an opener", seat, 0, last_seat)
@@ -108,8 +113,12 @@ def stage_cards(table: Table, cards: Cards, common_card: str | None, keep_unknow
         )
     given: dict[tuple[int, int], int] = {}
     for seat, hand in enumerate(cards):
-        slots = range(table.first_slot, table.last_street)
-        given |= {(seat, slot): card for slot, card in zip(slots, parse_cards(hand), strict=False)}
+        slots, dealt = range(table.first_slot, table.last_street), parse_cards(hand)
+        if len(dealt) > len(slots):
+            raise ValueError(
+                f"seat {seat} is given {len(dealt)} cards, and a hand has {len(slots)}"
+            )
+        given |= {(seat, slot): card for slot, card in zip(slots, dealt, strict=False)}
     if common_card is not None:
         common = parse_cards(common_card)
         if len(common) != 1:

@@ -1,30 +1,32 @@
 """An array of tables that can be dealt, observed and played a few at a time."""
 
-from collections.abc import Sequence
 from copy import copy
 from typing import Any, Self
 
 import numpy as np
 
-from stud_env.buffers import aligned_bytes
 from stud_env.engine import play
-from stud_env.engine.chance import FOR_ACTION, NEXT_HAND, NEXT_TABLE, uniform
-from stud_env.engine.kernel import kernel
-from stud_env.engine.observation import mask_for, write_mask, write_observation
-from stud_env.engine.state import NOBODY, NUM_ACTIONS, TABLE, Array
+from stud_env.engine.chance import FOR_ACTION, NEXT_TABLE, next_hand, uniform
+from stud_env.engine.state import NOBODY, NUM_ACTIONS, TABLE
 from stud_env.hand import Hand
+from stud_env.native.buffers import aligned_bytes
+from stud_env.native.kernel import compiled, kernel
+from stud_env.native.records import Array
 from stud_env.observation import Layout
-from stud_env.policies.protocol import Policy, ask, sample
+from stud_env.observation.writing import mask_for, write_mask, write_observation
 from stud_env.rules import IllegalActionError, Rules, whole_number
-from stud_env.staging import empty_table
+from stud_env.staging import checked_seed, empty_table
 
 MAX_TABLES = 2**22
-BY_CALLER = -1  # in a seating, a seat that no policy plays
 
 
-def first_seeds(seed: int, tables: int) -> Array:
+def first_seeds(seed: Any, tables: int) -> Array:
     """The seed of each table's first hand. Table 0's is `seed` itself."""
-    return np.uint64(seed) + np.arange(tables, dtype=np.uint64) * NEXT_TABLE
+    return np.uint64(checked_seed(seed)) + np.arange(tables, dtype=np.uint64) * NEXT_TABLE
+
+
+def fresh_seeds(rng: np.random.Generator, hands: int) -> Array:
+    return rng.integers(2**64, size=hands, dtype=np.uint64)
 
 
 def one_per_table(actions: Any, tables: int) -> Array:
@@ -47,40 +49,78 @@ def checked_actions(actions: Any, tables: int) -> Array:
     return numbers
 
 
+def _integers(values: Any) -> Array:
+    array = np.asarray(values)
+    if array.ndim != 1 or (array.dtype.kind not in "iu" and len(array)):
+        raise ValueError(f"expected a list of integers, not {array.dtype} of shape {array.shape}")
+    return np.ascontiguousarray(array, np.int64)  # any other type would compile kernels again
+
+
+@compiled
+def all_below(numbers: Array, limit: int) -> bool:
+    outside = 0
+    for number in numbers:
+        outside |= not 0 <= number < limit
+    return not outside
+
+
+@compiled
+def one_each(tables: Array, indices: Array, values: Array) -> bool:
+    return len(values) == len(indices) and all_below(indices, len(tables))
+
+
 @kernel
-def _deal(tables: Array, indices: Array, seeds: Array) -> None:
+def _deal(tables: Array, indices: Array, seeds: Array) -> bool:
+    if not one_each(tables, indices, seeds):
+        return False
     for row, index in enumerate(indices):
         play.clear_table(tables[index])
         play.start_hand(tables[index], seeds[row])
+    return True
 
 
 @kernel
-def _act(tables: Array, indices: Array, actions: Array) -> None:
+def _act(tables: Array, indices: Array, actions: Array) -> bool:
+    if not (one_each(tables, indices, actions) and all_below(actions, NUM_ACTIONS)):
+        return False
     for row, index in enumerate(indices):
         if tables[index].actor != NOBODY:
             play.act(tables[index], actions[row])
+    return True
 
 
 @kernel
 def _observe(
     tables: Array, indices: Array, seats: Array, sees_all: bool, at: Array, *out: Array
-) -> None:
+) -> bool:
     observations, masks = out
+    if len(seats) and not (one_each(tables, indices, seats) and all_below(seats, tables[0].seats)):
+        return False
     for row, index in enumerate(indices):
         write_observation(tables[index], seats[row], sees_all, at[0], observations[row])
         write_mask(mask_for(tables[index], seats[row]), masks[row])
+    return True
 
 
 @kernel
-def _roll(tables: Array, indices: Array, purpose: int, draw: Array, out: Array) -> None:
+def _roll(tables: Array, indices: Array, purpose: int, draws: Array, out: Array) -> bool:
+    if not one_each(tables, indices, draws):
+        return False
     for row, index in enumerate(indices):
-        out[row] = uniform(tables[index].seed, purpose, draw[row])
+        out[row] = uniform(tables[index].seed, purpose, draws[row])
+    return True
 
 
 class Tables:
-    """The machinery under `BatchEnv`, the Gymnasium environments and evaluation.
+    """Tables that are dealt, observed and played by index. None deals again until it is told to.
 
-    It trusts its callers' indices, seats and actions.
+    >>> tables = Tables(Rules(), 100)
+    >>> tables.deal(seeds=0)
+    >>> while len(waiting := tables.waiting()):
+    ...     observations, masks = tables.observe(waiting)
+    ...     tables.act(waiting, masks.argmax(axis=1))
+    >>> tables.rewards().shape
+    (100, 2)
     """
 
     def __init__(self, rules: Rules, size: int) -> None:
@@ -99,7 +139,21 @@ class Tables:
         """[tables, bytes], because NumPy copies records slowly, a field at a time."""
         return self.records.view(np.uint8).reshape(len(self), TABLE.itemsize)
 
+    @property
+    def actors(self) -> Array:
+        """The seat to act at each table, or -1 where no hand is in play."""
+        return self.records["actor"].astype(np.int64)
+
+    @property
+    def streets(self) -> Array:
+        return self.records["street"].astype(np.int64)
+
+    def waiting(self) -> Array:
+        """The indices of the tables at which a seat is to act."""
+        return np.flatnonzero(self.records["actor"] != NOBODY)
+
     def hand(self, index: int) -> Hand:
+        """A copy of the hand at one table."""
         index = whole_number("the table", index, 0, len(self) - 1)
         return Hand.from_record(self.rules, self._bytes[index].tobytes())
 
@@ -111,24 +165,43 @@ class Tables:
         return copies
 
     def place(self, index: int, hand: Hand) -> None:
+        """Put a copy of a hand at one table. Its stacks may be its own."""
+        if (hand.rules.game, hand.rules.stakes) != (self.rules.game, self.rules.stakes):
+            raise ValueError(f"a hand of {hand.rules} does not fit tables of {self.rules}")
         self._bytes[index] = np.frombuffer(hand.__getstate__()[1], np.uint8)
 
-    def deal(self, seeds: Array, indices: Array | None = None) -> None:
-        _deal(self.records, self.every if indices is None else indices, seeds)
+    def deal(self, seeds: Array | int | np.random.Generator, indices: Array | None = None) -> None:
+        """New hands: from a seed for each, from one seed for them all, or from a generator."""
+        indices = self.every if indices is None else _integers(indices)
+        if isinstance(seeds, np.random.Generator):
+            seeds = fresh_seeds(seeds, len(indices))
+        elif not np.ndim(seeds):
+            seeds = first_seeds(seeds, len(indices))
+        self._check(_deal(self.records, indices, np.asarray(seeds, np.uint64).ravel()), "a seed")
 
     def deal_next(self, indices: Array | None = None) -> None:
         indices = self.every if indices is None else indices
-        self.deal(self.records["seed"][indices] + NEXT_HAND, indices)
+        self.deal(next_hand(self.records["seed"][indices]), indices)
 
     def act(self, indices: Array, actions: Array) -> None:
-        """An illegal action forfeits the hand; a finished hand ignores its action."""
-        _act(self.records, indices, actions)
+        """A masked-out action forfeits the hand; a finished hand ignores its action."""
+        sound = _act(self.records, _integers(indices), _integers(actions))
+        self._check(sound, "an action from 0 to 6")
 
-    def observe(self, indices: Array, seats: Array, sees_all: bool = False) -> tuple[Array, Array]:
+    def observe(
+        self, indices: Array, seats: Array | None = None, sees_all: bool = False
+    ) -> tuple[Array, Array]:
+        """Observations and masks, of the seats to act unless others are given.
+
+        `sees_all` fills in every dealt card, for a critic.
+        """
+        indices = _integers(indices)
+        seats = _integers(self.records["actor"][indices] if seats is None else seats)
         observations = np.empty((len(indices), self.layout.size), np.float32)
         masks = np.empty((len(indices), NUM_ACTIONS), np.int8)
-        seats = np.asarray(seats, np.int64)  # any other type would compile the kernel again
-        _observe(self.records, indices, seats, sees_all, self.layout.offsets, observations, masks)
+        arguments = indices, seats, sees_all, self.layout.offsets, observations, masks
+        sound = len(seats) == len(indices) and _observe(self.records, *arguments)
+        self._check(sound, f"a seat from 0 to {self.rules.num_players - 1}")
         return observations, masks
 
     def state(self) -> Array:
@@ -139,30 +212,13 @@ class Tables:
         chips = self.records["chips"][:, : self.rules.num_players]
         return np.asarray((chips["stack"] - chips["starting_stack"]) / self.rules.small_bet)
 
-    def roll(self, indices: Array, purpose: int, draw: Array) -> Array:
-        """A uniform number per table that depends only on its hand's seed and on `draw`."""
-        numbers = np.empty(len(indices))
-        _roll(self.records, indices, purpose, np.asarray(draw, np.int64), numbers)
+    def roll(self, indices: Array, purpose: int = FOR_ACTION, draws: Array | None = None) -> Array:
+        """A uniform number per table that depends only on its hand's seed and on how far it is."""
+        indices, numbers = _integers(indices), np.empty(len(indices))
+        draws = _integers(self.records["decisions"][indices] if draws is None else draws)
+        self._check(_roll(self.records, indices, purpose, draws, numbers), "a draw")
         return numbers
 
-    def choose(self, indices: Array, probabilities: Array) -> Array:
-        """Sample actions, with a roll that depends only on the hand's seed and how far it is."""
-        rolls = self.roll(indices, FOR_ACTION, self.records["decisions"][indices])
-        return sample(probabilities, rolls)
-
-    def play(self, policies: Sequence[Policy], seating: Array) -> None:
-        """Let the policies act until every hand is over or waits for the caller.
-
-        `seating[table, seat]` is an index into `policies`, or BY_CALLER.
-        """
-        actors, waiting = self.records["actor"], self.every
-        while True:
-            waiting = waiting[actors[waiting] != NOBODY]
-            waiting = waiting[seating[waiting, actors[waiting]] != BY_CALLER]
-            if not len(waiting):
-                return
-            players = seating[waiting, actors[waiting]]
-            for player in np.flatnonzero(np.bincount(players)).tolist():
-                indices = waiting[players == player]
-                probabilities = ask(policies[player], *self.observe(indices, actors[indices]))
-                self.act(indices, self.choose(indices, probabilities))
+    def _check(self, sound: bool, each: str) -> None:
+        if not sound:
+            raise ValueError(f"give indices from 0 to {len(self) - 1}, and {each} for each")

@@ -171,6 +171,28 @@ def brute_force_low(cards, qualifier=False):
     return None if qualifier and (best[0] != [1] * 5 or best[1][0] > 8) else best
 
 
+def brute_force_high(cards):
+    """The best high of any five cards as a sortable key, lower being better."""
+
+    def as_poker_hand(five):
+        counts = Counter("23456789TJQKA".index(card[0]) for card in five)
+        shape, ranks = zip(
+            *sorted(((n, rank) for rank, n in counts.items()), reverse=True), strict=True
+        )
+        ranks = (3, 2, 1, 0, -1) if ranks == (12, 3, 2, 1, 0) else ranks
+        straight = len(ranks) == 5 and ranks[0] - ranks[4] == 4
+        flush = len({card[1] for card in five}) == 1
+        # Straights and flushes slot in between trips, (3, 1, 1), and a full house, (3, 2).
+        return (5,) if straight and flush else (3, 1, 3) if flush else (
+            3,
+            1,
+            2,
+        ) if straight else shape, ranks
+
+    shape, ranks = max(map(as_poker_hand, combinations(cards, 5)))
+    return [-n for n in shape], [-rank for rank in ranks]
+
+
 def pick(observation, mask):
     """A legal action that depends only on what the seat sees. Takes one or a batch."""
     key = np.count_nonzero(observation, axis=-1) + (observation == 1).argmax(axis=-1)

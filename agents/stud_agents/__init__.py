@@ -4,20 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from stud_agents.evaluation import evaluate, round_robin
-    from stud_agents.exploitation import exploit
-    from stud_agents.sweeping import sweep
-    from stud_agents.training import resume, train
+    from stud_agents.experiments.exploitation import exploit
+    from stud_agents.experiments.sweeping import sweep
+    from stud_agents.experiments.training import resume, train
+    from stud_agents.measure.evaluation import evaluate, round_robin
 
 __all__ = ["evaluate", "exploit", "resume", "round_robin", "sweep", "train"]
 
 _HOMES = {
-    "evaluate": "evaluation",
-    "exploit": "exploitation",
-    "resume": "training",
-    "round_robin": "evaluation",
-    "sweep": "sweeping",
-    "train": "training",
+    "evaluate": "measure.evaluation",
+    "exploit": "experiments.exploitation",
+    "resume": "experiments.training",
+    "round_robin": "measure.evaluation",
+    "sweep": "experiments.sweeping",
+    "train": "experiments.training",
 }
 
 

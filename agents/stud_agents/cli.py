@@ -1,5 +1,6 @@
 """The `stud` command. It imports a command's module only to run it, so that help is instant."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -24,6 +25,9 @@ USAGE = "\n".join(
 
 
 def main(arguments: list[str] | None = None) -> int:
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):  # a console may lack ×, ± or a name's letters
+            stream.reconfigure(errors="replace")
     command, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     if command in ("-h", "--help"):
         print(USAGE)
@@ -34,8 +38,10 @@ def main(arguments: list[str] | None = None) -> int:
     sys.path.append(os.getcwd())  # for agents named as module:attribute
     try:
         return int(import_module(f"stud_agents.commands.{command}").main(rest))
-    except (ValueError, OSError) as error:
-        print(f"stud {command}: {error}", file=sys.stderr)
+    except (ValueError, OSError, MemoryError) as error:
+        from stud_env.files import printable
+
+        print(printable(f"stud {command}: {str(error) or 'out of memory'}"), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

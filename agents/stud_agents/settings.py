@@ -1,73 +1,61 @@
-"""What every run is told, and what every algorithm offers in return."""
+"""What every run is told. Each setting's range is declared beside it, and checked at once."""
 
 import math
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
-from typing import Any, ClassVar, Protocol
+from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
-import numpy as np
 
-from stud_agents.loading import LearnedPolicy
+@dataclass(frozen=True)
+class Range:
+    low: float
+    high: float
+
+
+Share = Annotated[float, Range(0, 1)]
+Weight = Annotated[float, Range(0, 100)]
+Hands = Annotated[int, Range(1, 2**18)]
+Batches = Annotated[int, Range(1, 10_000)]
+Rows = Annotated[int, Range(1, 10**8)]
 
 
 @dataclass(frozen=True)
 class Settings:
-    MAY_BE_ZERO: ClassVar[tuple[str, ...]] = ("seed", "threads", "reports")
-
-    decisions: int = 4_000_000
+    decisions: Annotated[int, Range(1, 10**15)] = 4_000_000
     """How long to train, in the learner's decisions."""
-    seed: int = 0
+    seed: Annotated[int, Range(0, 2**64 - 1)] = 0
     device: str = "auto"
-    """Where the networks run: auto (a GPU if there is one), cpu, cuda, cuda:1 and so on."""
-    threads: int = 0
+    """Where the networks run: auto (a GPU if there is one), cpu, cuda, cuda:1, mps and so on."""
+    threads: Annotated[int, Range(0, 256)] = 0
     """Processor threads; 0 is one for each core."""
-    checkpoint_seconds: float = 60.0
-    reports: int = 10
+    checkpoint_seconds: Annotated[float, Range(0, 10**9)] = 60.0
+    reports: Annotated[int, Range(0, 10_000)] = 10
     """How often in the run to measure the agent, for its learning curve."""
-    report_hands: int = 20_000
+    report_hands: Annotated[int, Range(4, 10**8)] = 20_000
     """Hands for each measurement against an opponent."""
 
     def __post_init__(self) -> None:
+        hints = get_type_hints(type(self), include_extras=True)
         for field in fields(self):
-            name, value = field.name, getattr(self, field.name)
-            number = (
-                isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
-            )
-            if field.type is int:
-                low = 0 if name in self.MAY_BE_ZERO else 1
-                if not (
-                    number and (isinstance(value, Integral) or value % 1 == 0) and value >= low
-                ):
-                    raise ValueError(f"{name} must be a whole number from {low}, not {value!r}")
-                object.__setattr__(self, name, int(value))
-            elif field.type is float:
-                high = 1 if name.endswith("_share") else math.inf
-                if not (number and 0 <= value <= high):
-                    raise ValueError(f"{name} must be a number from 0 to {high}, not {value!r}")
-            elif isinstance(field.type, type) and not isinstance(value, field.type):
-                raise ValueError(f"{name} must be a {field.type.__name__}, not {value!r}")
+            value = _checked(field.name, getattr(self, field.name), hints[field.name])
+            object.__setattr__(self, field.name, value)
 
 
-class Learner(Protocol):
-    """An algorithm. Its module also has a `Settings`, and it is made from `(settings, rules)`."""
-
-    def iterate(self, rng: np.random.Generator, progress: float) -> tuple[int, dict[str, float]]:
-        """Learn a little, `progress` of the way through. Returns the decisions used, and metrics.
-
-        All of its randomness comes from `rng`, which is what makes a resumed run exact.
-        """
-
-    def policy(self) -> LearnedPolicy:
-        """The agent so far. Asking for it does not change what is learned."""
-
-    def state(self) -> dict[str, Any]: ...
-
-    def restore(self, state: dict[str, Any]) -> None: ...
-
-
-def iteration_rng(seed: int, iteration: int) -> np.random.Generator:
-    return np.random.default_rng([seed, iteration])
-
-
-def fresh_seeds(rng: np.random.Generator, hands: int) -> "np.ndarray[Any, Any]":
-    return rng.integers(2**64, size=hands, dtype=np.uint64)
+def _checked(name: str, value: Any, hint: Any) -> Any:
+    kind, *marks = get_args(hint) if get_origin(hint) is Annotated else (hint,)
+    if kind in (int, float):
+        span = next((mark for mark in marks if isinstance(mark, Range)), None)
+        real = isinstance(value, Real) and not isinstance(value, bool)
+        number = real and (isinstance(value, Integral) or math.isfinite(value))
+        fits = number and (span is None or span.low <= value <= span.high)
+        if not fits or (kind is int and value % 1):
+            wanted = "a whole number" if kind is int else "a number"
+            within = f" from {span.low:,} to {span.high:,}" if span else ""
+            raise ValueError(f"{name} must be {wanted}{within}, not {value!r}")
+        return kind(value)
+    if get_origin(kind) is Literal and value not in get_args(kind):
+        choices = ", ".join(map(str, get_args(kind)))
+        raise ValueError(f"{name} must be one of {choices}, not {value!r}")
+    if kind in (bool, str) and not isinstance(value, kind):
+        raise ValueError(f"{name} must be a {kind.__name__}, not {value!r}")
+    return value

@@ -1,10 +1,10 @@
-"""Agents and checkpoints on disk: safetensors files, written atomically and never pickled."""
+"""What is stored on disk: each format's version and migrations. Nothing is ever pickled."""
 
 import json
-import os
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import isfinite
 from pathlib import Path
 from typing import Any
 
@@ -12,32 +12,76 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
-from stud_env.engine.state import Array
+from stud_env import Array
+from stud_env.files import replacing
 from stud_env.rules import ENV_VERSION
 
-FORMAT_VERSION = 1  # covers the features and networks that give the arrays their meaning
 ARRAY = "__array__"
 
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A file to write that then takes `path`'s place whole, or not at all."""
-    draft = path.with_name(f".{path.name}.partial")
-    try:
-        draft.touch()
-        mode = draft.stat().st_mode
-        yield draft
-        draft.chmod(mode)  # safetensors would leave it readable by its owner alone
-        with draft.open("r+b") as file:
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+Content = dict[str, Any]
 
 
-def write_json(path: Path, content: Any) -> None:
+@dataclass(frozen=True)
+class Format:
+    migrations: tuple[Callable[[Content], Content], ...] = ()
+    """From version 1 to 2, from 2 to 3, and so on."""
+
+    @property
+    def version(self) -> int:
+        return len(self.migrations) + 1
+
+    def upgraded(self, content: Content, version: Any, source: object) -> Content:
+        if str(version) not in map(str, range(1, self.version + 1)):
+            raise ValueError(
+                f"{source} has format version {version}, and we read up to {self.version}"
+            )
+        for migrate in self.migrations[int(version) - 1 :]:
+            content = migrate(content)
+        return content
+
+
+# What format 1 did where a config is silent, for each setting whose default is now another.
+_NETWORK_1 = {"bfloat16": False}
+_SETTINGS_1: dict[str, Content] = {"ppo": _NETWORK_1, "nfsp": _NETWORK_1, "deep-cfr": _NETWORK_1}
+
+
+def _config_2(config: Content) -> Content:
+    return _SETTINGS_1.get(str(config.get("algorithm")), {}) | config
+
+
+AGENT = Format()
+CHECKPOINT = Format()
+CONFIG = Format((_config_2,))
+REPORT = Format()
+SWEEP = Format()
+
+
+def as_json(content: Any) -> str:
+    """JSON has no infinity, so an interval without bounds is null."""
+
+    def finite(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: finite(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return list(map(finite, value))
+        return None if isinstance(value, float) and not isfinite(value) else value
+
+    return json.dumps(finite(content), indent=1)
+
+
+def write_json(path: Path, format: Format, content: Content) -> None:
     with replacing(path) as draft:
-        draft.write_text(json.dumps(content, indent=1) + "\n", encoding="utf-8")
+        draft.write_text(as_json({"format": format.version, **content}) + "\n", encoding="utf-8")
+
+
+def read_json(path: Path, format: Format) -> Content:
+    try:
+        content = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise ValueError(f"{path} is damaged: {error}") from None
+    if not isinstance(content, dict):
+        raise ValueError(f"{path} was not written by stud-env")
+    return format.upgraded(content, content.get("format"), path)
 
 
 def _checksum(text: str, arrays: dict[str, Array]) -> str:
@@ -48,7 +92,7 @@ def _checksum(text: str, arrays: dict[str, Array]) -> str:
     return str(total)
 
 
-def save(path: Path, content: dict[str, Any]) -> None:
+def save(path: Path, format: Format, content: Content) -> None:
     """Store JSON-like data with arrays anywhere in it."""
     arrays: dict[str, Array] = {}
 
@@ -59,16 +103,19 @@ def save(path: Path, content: dict[str, Any]) -> None:
 
     text = json.dumps(content, default=set_aside)
     metadata = {
-        "format": str(FORMAT_VERSION),
+        "format": str(format.version),
         "environment": str(ENV_VERSION),
         "content": text,
         "checksum": _checksum(text, arrays),
     }
     with replacing(path) as draft:
-        save_file(arrays, draft, metadata)
+        try:
+            save_file(arrays, draft, metadata)
+        except SafetensorError as error:
+            raise OSError(str(error)) from None
 
 
-def load(path: Path) -> dict[str, Any]:
+def load(path: Path, format: Format) -> Content:
     try:
         with safe_open(path, framework="numpy") as file:
             metadata = file.metadata() or {}
@@ -77,11 +124,6 @@ def load(path: Path) -> dict[str, Any]:
         raise ValueError(f"{path} is damaged: {error}") from None
     if "format" not in metadata:
         raise ValueError(f"{path} is damaged, or was not written by stud-env")
-    if metadata["format"] != str(FORMAT_VERSION):
-        raise ValueError(
-            f"{path} has format version {metadata['format']}, "
-            f"and this release reads {FORMAT_VERSION}"
-        )
     if metadata.get("environment") != str(ENV_VERSION):
         raise ValueError(
             f"{path} was made for the observations of environment v{metadata.get('environment')}, "
@@ -89,7 +131,16 @@ def load(path: Path) -> dict[str, Any]:
         )
     if metadata.get("checksum") != _checksum(metadata.get("content", ""), arrays):
         raise ValueError(f"{path} is damaged: its checksum does not match")
-    content: dict[str, Any] = json.loads(
+    content: Content = json.loads(
         metadata["content"], object_hook=lambda item: arrays[item[ARRAY]] if ARRAY in item else item
     )
-    return content
+    return format.upgraded(content, metadata["format"], path)
+
+
+def peek(path: Path, key: str) -> Any:
+    """One plain value of a stored file, or None, without reading its arrays."""
+    try:
+        with safe_open(path, framework="numpy") as file:
+            return json.loads(file.metadata()["content"]).get(key)
+    except (SafetensorError, TypeError, KeyError, ValueError) as error:
+        raise ValueError(f"{path} is damaged, or was not written by stud-env: {error}") from None

@@ -1,10 +1,16 @@
 """Who acts, what they may do, and what it does (3, 4)."""
 
-from stud_env.cards import UNKNOWN
+from stud_env.cards import UNKNOWN, rank_card
 from stud_env.engine import log
-from stud_env.engine.kernel import compiled, inlined
-from stud_env.engine.ranking import rank_card, rank_hand
-from stud_env.engine.sets import has, only
+from stud_env.engine.customs import (
+    COMMON_CARD_OPENS_NOTHING,
+    LAST_STACK_ACTS,
+    NO_CAP_HEADS_UP,
+    TIES_BY_SUIT,
+    WHOLE_RAISES,
+    follows,
+)
+from stud_env.engine.ranking import best_card, rank_hand
 from stud_env.engine.state import (
     BIG_BET,
     BRING_IN,
@@ -19,8 +25,22 @@ from stud_env.engine.state import (
     Table,
     board,
     can_act,
+    cards_in,
     seat_after,
 )
+from stud_env.native.kernel import compiled, inlined
+from stud_env.native.sets import count, has, only
+
+
+@compiled
+def board_claim(table: Table, seat: int) -> int:
+    upcards = board(table, seat)
+    if follows(table, COMMON_CARD_OPENS_NOTHING):
+        upcards = cards_in(table, seat, table.face_up[seat])
+    claim = rank_hand(table.variant, upcards)
+    if follows(table, TIES_BY_SUIT):
+        return 64 * claim + best_card(table, seat, table.face_up[seat], table.variant == RAZZ)
+    return claim
 
 
 @compiled
@@ -34,7 +54,7 @@ def leading_seat(table: Table) -> int:
             if table.street == 3:
                 claim = -rank_card(table.cards[seat, DOOR_SLOT], table.variant == RAZZ)
             else:
-                claim = rank_hand(table.variant, board(table, seat))
+                claim = board_claim(table, seat)
             if claim > best:
                 leader, best = seat, claim
     return leader
@@ -62,6 +82,8 @@ def clear_bets(table: Table) -> None:
 def open_round(table: Table) -> None:
     third = table.street == 3
     table.to_match = table.bring_in if third else 0
+    if table.customs:
+        table.largest_raise = 0
     table.unit = table.small_bet if table.street <= 4 else table.big_bet
     open_pair_rule = table.open_pair_big_bet and table.variant == HIGH and table.street == 4
     table.open_pair = open_pair_rule and pair_is_showing(table)
@@ -98,7 +120,7 @@ def is_due(table: Table, seat: int) -> bool:
         for other in range(table.seats):
             if has(table.live, other) and table.chips[other].bet > table.chips[seat].bet:
                 return True
-        return False
+        return follows(table, LAST_STACK_ACTS) and table.acted != 0 and not has(table.acted, seat)
     return has(can_act(table), seat) and (not has(table.acted, seat) or faces_wager(table, seat))
 
 
@@ -122,15 +144,31 @@ def most_contested(table: Table, seat: int) -> int:
 
 
 @inlined
+def is_capped(table: Table) -> bool:
+    """4.2"""
+    if table.full_wagers <= table.max_raises:
+        return False
+    return not (follows(table, NO_CAP_HEADS_UP) and count(table.live) == 2)
+
+
+@inlined
+def is_closed(table: Table, seat: int) -> bool:
+    """Whether the seat may do no more than call (4.4)."""
+    if follows(table, WHOLE_RAISES):
+        return is_capped(table) or to_call(table, seat) < table.largest_raise
+    return is_capped(table) or has(table.acted, seat)
+
+
+@inlined
 def legal_actions(table: Table, seat: int) -> int:
     legal = only(BRING_IN) if table.bring_in_due else only(CHECK_CALL)
     if not table.must_open and (faces_wager(table, seat) or table.fold_without_bet):
         legal |= only(FOLD)
-    if table.full_wagers > table.max_raises or has(table.acted, seat):  # 4.2, 4.4
+    if is_closed(table, seat):
         return legal
     most = most_contested(table, seat)
     small = table.unit == table.small_bet
-    if most > table.to_match:
+    if most > table.to_match or (follows(table, WHOLE_RAISES) and table.bring_in_due):
         incomplete = table.to_match > table.level
         legal |= only(COMPLETE if incomplete else SMALL_BET if small else BIG_BET)
     if table.open_pair and small and most > table.level + table.small_bet:  # 4.5
@@ -174,8 +212,11 @@ def fold(table: Table, seat: int) -> None:
 
 @compiled
 def raise_to(table: Table, total: int) -> None:
+    full = 2 * (total - table.level) >= table.unit
+    if follows(table, WHOLE_RAISES):
+        full, table.largest_raise = True, max(table.largest_raise, total - table.to_match)
     table.to_match = total
-    if 2 * (total - table.level) >= table.unit:  # a full wager reopens the betting (4.3)
+    if full:  # it reopens the betting (4.3)
         if total == table.level + table.big_bet:
             table.unit = table.big_bet
         table.level = total
@@ -190,7 +231,9 @@ def take_action(table: Table, seat: int, action: int, flags: int) -> None:
     table.chips[seat].bet = total
     if has(table.all_in, seat):
         flags |= log.ALL_IN
-    log.note(table, action, seat, table.full_wagers | flags, total)
+    log.note(table, action, seat, min(table.full_wagers, table.max_raises + 1) | flags, total)
+    if follows(table, WHOLE_RAISES) and table.bring_in_due and action != FOLD:
+        table.to_match = total if action == BRING_IN else 0
     if action == FOLD:
         fold(table, seat)
     else:

@@ -1,9 +1,11 @@
 """Random numbers (SplitMix64). Every one derives from a seed that the caller holds."""
 
+from typing import Any
+
 import numpy as np
 
-from stud_env.engine.kernel import compiled, inlined
-from stud_env.engine.sets import has
+from stud_env.native.kernel import compiled, inlined
+from stud_env.native.sets import has
 
 Seed = np.uint64
 
@@ -14,6 +16,12 @@ NEXT_HAND = np.uint64(0xA0761D6478BD642F)
 
 # What a number is drawn for, so that no two uses of a hand's seed share one.
 FOR_EXPOSURE, FOR_OFF_TABLE, FOR_ABSENCE, FOR_ACTION, FOR_SEATING = range(1, 6)
+
+
+@compiled
+def next_hand(seed: Any) -> Any:
+    """The seed of the hand after this one. It takes an array of seeds too."""
+    return np.add(seed, NEXT_HAND)
 
 
 @compiled

@@ -6,8 +6,6 @@ card is never seen, which makes it the same as any other undealt card: burns are
 
 from stud_env.engine import log
 from stud_env.engine.chance import Seed, draw, scramble
-from stud_env.engine.kernel import compiled, inlined
-from stud_env.engine.sets import card_set, count, has, lowest, only
 from stud_env.engine.state import (
     COMMON_RIVER,
     DOOR_SLOT,
@@ -17,8 +15,11 @@ from stud_env.engine.state import (
     RIVER_SLOT,
     SLOTS,
     Table,
+    card_set,
     cards_in,
 )
+from stud_env.native.kernel import compiled, inlined
+from stud_env.native.sets import count, has, lowest, only
 
 BURNED_BEFORE_RIVER = 4
 NOT_ENOUGH = -1

@@ -11,8 +11,6 @@ from stud_env.engine.betting import (
 )
 from stud_env.engine.chance import FOR_ABSENCE, FOR_EXPOSURE, FOR_OFF_TABLE, uniform
 from stud_env.engine.dealing import gather_cards, set_cards_aside
-from stud_env.engine.kernel import compiled
-from stud_env.engine.sets import count, first, has, only
 from stud_env.engine.state import (
     BRING_IN,
     DECLARE_ALL_IN,
@@ -26,6 +24,8 @@ from stud_env.engine.state import (
     can_act,
     covers,
 )
+from stud_env.native.kernel import compiled
+from stud_env.native.sets import count, first, has, only
 
 HOLE_SLOTS = 0b11
 
@@ -103,11 +103,11 @@ def kill_long_hands(table: Table) -> None:
     """An eighth card kills a hand at once, unless only such hands contest its last pot (7.7)."""
     for seat in range(table.seats):
         if has(table.extra_card & table.live, seat):
-            log.note(table, log.EXTRA_CARD, seat)
             table.standing[seat] = min(table.standing[seat], -2)
             for other in range(table.seats):
                 if has(table.live & ~table.extra_card, other) and covers(table, other, seat):
                     kill(table, seat)
+            log.note(table, log.EXTRA_CARD if has(table.live, seat) else log.DEAD_EXTRA_CARD, seat)
 
 
 @compiled

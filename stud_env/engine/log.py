@@ -1,7 +1,7 @@
 """The hand's public record. Observations, announcements and hand histories all read it."""
 
-from stud_env.engine.kernel import compiled
 from stud_env.engine.state import BRING_IN, NUM_ACTIONS, Table
+from stud_env.native.kernel import compiled
 
 # An entry's kind is an action, or one of these. A comment gives the detail and the amount.
 (
@@ -18,6 +18,7 @@ from stud_env.engine.state import BRING_IN, NUM_ACTIONS, Table
     TAKEN_BACK,
     BRING_IN_STANDS,
     EXTRA_CARD,
+    DEAD_EXTRA_CARD,
     MISSING_CARD,
     LEAVES,
     RETURNS,
@@ -27,7 +28,7 @@ from stud_env.engine.state import BRING_IN, NUM_ACTIONS, Table
     SHOWS,
     MUCKS,
     WINS,  # the pot's number, and flags; the chips
-) = range(NUM_ACTIONS, NUM_ACTIONS + 22)
+) = range(NUM_ACTIONS, NUM_ACTIONS + 23)
 
 # The low bits of an action's detail count the full wagers before it on its street.
 NUMBER = 7

@@ -11,10 +11,10 @@ from stud_env.engine.betting import (
 )
 from stud_env.engine.chance import Seed, scramble
 from stud_env.engine.dealing import deal_card, gather_cards, prepare_river, set_cards_aside
-from stud_env.engine.kernel import compiled
 from stud_env.engine.pots import settle
-from stud_env.engine.sets import count, first, has, only
 from stud_env.engine.state import CHECK_CALL, DECLARE_ALL_IN, NEVER, NOBODY, Table
+from stud_env.native.kernel import compiled
+from stud_env.native.sets import count, first, has, only
 
 
 @compiled

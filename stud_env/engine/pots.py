@@ -1,21 +1,27 @@
 """The showdown and the pots (6)."""
 
-from stud_env.cards import UNKNOWN
 from stud_env.engine import log
-from stud_env.engine.kernel import compiled
-from stud_env.engine.ranking import rank_card, rank_eight_or_better, rank_hand
-from stud_env.engine.sets import count, first, has, only
+from stud_env.engine.customs import (
+    ODD_CHIPS_BY_FIVE,
+    ODD_CHIPS_BY_SEAT,
+    ODD_CHIPS_TO_FIRST,
+    follows,
+)
+from stud_env.engine.ranking import best_card, rank_eight_or_better, rank_hand
 from stud_env.engine.state import (
+    HIGH,
     HILO,
     RAZZ,
     SLOTS,
-    Array,
     Table,
     cards_in,
     common_cards,
     covers,
     seat_after,
 )
+from stud_env.native.kernel import compiled
+from stud_env.native.records import Array
+from stud_env.native.sets import count, first, has, only
 
 NO_LIMIT = 1 << 62
 
@@ -69,6 +75,16 @@ def winners_among(table: Table, contenders: int) -> tuple[int, int]:
 
 
 @compiled
+def last_rivals(table: Table, seat: int) -> int:
+    """Those who contest a hand's last pot, which is its best chance."""
+    rivals = 0
+    for other in range(table.seats):
+        if has(table.live, other) and covers(table, other, seat):
+            rivals |= only(other)
+    return best_of(table, rivals, table.standing)
+
+
+@compiled
 def show_down(table: Table) -> None:
     """Rank the live hands, and show or muck each in turn (6.4)."""
     for seat in range(table.seats):
@@ -79,12 +95,7 @@ def show_down(table: Table) -> None:
     for steps in range(table.seats):
         seat = seat_after(table, table.last_aggressor, steps)
         if has(table.live, seat):
-            # Its best chance is its last pot, where it has the fewest rivals.
-            rivals = 0
-            for other in range(table.seats):
-                if has(table.live, other) and covers(table, other, seat):
-                    rivals |= only(other)
-            rivals = best_of(table, rivals, table.standing)
+            rivals = last_rivals(table, seat)
             highs, lows = winners_among(table, rivals & table.shown | only(seat))
             if has(rivals & (highs | lows | table.all_in), seat):
                 table.shown |= only(seat)
@@ -92,12 +103,27 @@ def show_down(table: Table) -> None:
 
 
 @compiled
-def best_card(table: Table, seat: int, for_low: bool) -> int:
-    best = -1
-    for slot in range(SLOTS):
-        if has(table.held[seat], slot) and table.cards[seat, slot] != UNKNOWN:
-            best = max(best, rank_card(table.cards[seat, slot], for_low))
-    return best * 8 - seat  # the seat settles it between hands that nobody recorded
+def slots_that_play(table: Table, seat: int, for_low: bool) -> int:
+    """Those of any best five."""
+    variant, common, playing = RAZZ if for_low else HIGH, common_cards(table), 0
+    best = rank_hand(variant, cards_in(table, seat, table.held[seat]) | common)
+    for slots in range(1 << SLOTS):
+        five = cards_in(table, seat, slots)
+        five |= common if count(slots) == 4 else 0
+        if not slots & ~table.held[seat] and count(five) == 5 and rank_hand(variant, five) == best:
+            playing |= slots
+    return playing
+
+
+@compiled
+def claim_to_odd_chip(table: Table, seat: int, for_low: bool) -> int:
+    slots = int(table.held[seat])
+    if follows(table, ODD_CHIPS_BY_FIVE):
+        slots = slots_that_play(table, seat, for_low)
+    elif follows(table, ODD_CHIPS_BY_SEAT):
+        slots = 0
+    # The seat settles it between hands that nobody recorded.
+    return best_card(table, seat, slots, for_low) * 8 - seat
 
 
 @compiled
@@ -109,8 +135,11 @@ def split(table: Table, chips: int, winners: int, for_low: bool, detail: int) ->
             ahead = 0
             for other in range(table.seats if odd_chips else 0):
                 if has(winners, other):
-                    ahead += best_card(table, other, for_low) > best_card(table, seat, for_low)
+                    theirs = claim_to_odd_chip(table, other, for_low)
+                    ahead += theirs > claim_to_odd_chip(table, seat, for_low)
             won = share + (ahead < odd_chips)
+            if follows(table, ODD_CHIPS_TO_FIRST):
+                won = share + odd_chips * (seat == first(winners))
             table.chips[seat].stack += won
             log.note(table, log.WINS, seat, detail, won)
 
@@ -121,7 +150,7 @@ def award(table: Table, number: int, chips: int, contenders: int) -> None:
         split(table, chips, contenders, False, number | log.UNCONTESTED)
         return
     highs, lows = winners_among(table, contenders)
-    if lows == 0 or lows == highs:
+    if lows == 0 or (lows == highs and not follows(table, ODD_CHIPS_TO_FIRST)):
         both = log.HIGH_HALF | log.LOW_HALF if lows else 0
         split(table, chips, highs, table.variant == RAZZ, number | both)
     else:
@@ -130,11 +159,23 @@ def award(table: Table, number: int, chips: int, contenders: int) -> None:
 
 
 @compiled
+def all_winners(table: Table) -> int:
+    winners = 0
+    for seat in range(table.seats):
+        if has(table.live, seat):
+            highs, lows = winners_among(table, last_rivals(table, seat))
+            winners |= highs | lows
+    return winners
+
+
+@compiled
 def settle(table: Table) -> None:
     return_unmatched_chips(table)
     if count(table.live) > 1:
         show_down(table)
     contenders, number, floor = table.live, 0, 0
+    if follows(table, ODD_CHIPS_TO_FIRST) and count(table.live) > 1:
+        contenders = all_winners(table)
     while contenders:  # each all-in level closes a pot
         level = NO_LIMIT
         for seat in range(table.seats):

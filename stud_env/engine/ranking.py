@@ -1,8 +1,9 @@
 """What a set of up to seven cards is worth. A greater number is always the better hand."""
 
-from stud_env.engine.kernel import compiled, inlined
-from stud_env.engine.sets import count, highest, lowest
-from stud_env.engine.state import RAZZ
+from stud_env.cards import UNKNOWN, rank_card
+from stud_env.engine.state import RAZZ, SLOTS, Table
+from stud_env.native.kernel import compiled, inlined
+from stud_env.native.sets import count, has, highest, lowest
 
 HIGH_CARD, PAIR, TWO_PAIR, TRIPS, STRAIGHT, FLUSH, FULL_HOUSE, QUADS, STRAIGHT_FLUSH = range(9)
 
@@ -101,6 +102,10 @@ def rank_hand(variant: int, cards: int) -> int:
 
 
 @compiled
-def rank_card(card: int, for_low: bool) -> int:
-    """One card, suits breaking ties: the ace of spades is best, or for lows the ace of clubs."""
-    return 51 - (card + 4) % 52 if for_low else card
+def best_card(table: Table, seat: int, slots: int, for_low: bool) -> int:
+    """What the best card in some of a seat's slots is worth; -1 if none is known."""
+    best = -1
+    for slot in range(SLOTS):
+        if has(slots, slot) and table.cards[seat, slot] != UNKNOWN:
+            best = max(best, rank_card(table.cards[seat, slot], for_low))
+    return best

@@ -1,13 +1,13 @@
 """The table record: everything about one hand, in a fixed number of bytes."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Protocol, get_type_hints
+from typing import Annotated, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-from stud_env.engine.kernel import compiled, inlined
-from stud_env.engine.sets import card_set, has
+from stud_env.native.kernel import compiled, inlined
+from stud_env.native.records import Array, Flag, Number, Rate, Small, record_type
+from stud_env.native.sets import has
 from stud_env.rules import MAX_SEATS, VARIANTS, Action
 
 FOLD, CHECK_CALL, BRING_IN, COMPLETE, SMALL_BET, BIG_BET, DECLARE_ALL_IN = map(int, Action)
@@ -26,25 +26,13 @@ RIVER_SLOT = 6
 BY_THE_RULES, OWN_RIVERS, COMMON_RIVER = range(3)
 
 # At most 365 actions with eight seats and six raises, and under 270 other entries.
-LOG_LENGTH = 640
+LOG_LENGTH = 639  # which makes the record a whole number of cache lines
 
-Array = NDArray[Any]
-Number = Annotated[int, np.int64]
-Small = Annotated[int, np.int16]
-Flag = Annotated[bool, np.bool_]
-Rate = Annotated[float, np.float64]
 Seats = Annotated[int, np.int16]  # a set
 NumberPerSeat = Annotated[Array, (np.int64, MAX_SEATS)]
 CountPerSeat = Annotated[Array, (np.int16, MAX_SEATS)]
 SlotsPerSeat = Annotated[Array, (np.int8, MAX_SEATS)]  # a set each
 SeatPerStreet = Annotated[Array, (np.int8, 8)]
-
-
-def record_type(protocol: type) -> np.dtype[Any]:
-    """The NumPy record that a Protocol's annotations describe."""
-    hints = get_type_hints(protocol, include_extras=True)
-    members = [(name, hint.__metadata__[0]) for name, hint in hints.items()]
-    return np.dtype((np.record, np.dtype(members, align=True)))
 
 
 class Chips(Protocol):
@@ -78,6 +66,7 @@ class Table(Protocol):
     # How other card rooms differ, for following their hand histories
     ante_trimming: Flag
     deals_to_dead_hands: Flag
+    customs: Small  # a set
     river_deal: Annotated[int, np.int8]
     named_opener: SeatPerStreet
 
@@ -125,6 +114,8 @@ class Table(Protocol):
     dead_money: Number
     chips: Annotated[Sequence[Chips], (record_type(Chips), MAX_SEATS)]
 
+    largest_raise: Number  # on this street, under the custom of whole raises
+
     # The showdown
     standing: CountPerSeat  # 0, or lower for a hand that is fouled or mucked
     strength: NumberPerSeat
@@ -153,6 +144,12 @@ class Table(Protocol):
 
 TABLE = record_type(Table)
 LOG_OFFSET = TABLE.itemsize - TABLE["log"].itemsize
+
+
+@compiled
+def card_set(card: int) -> int:
+    """A set of cards has 16 bits a suit, so that each suit reads as a set of ranks."""
+    return 1 << (16 * (card & 3) + (card >> 2))
 
 
 @compiled

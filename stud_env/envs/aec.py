@@ -2,15 +2,23 @@
 
 from typing import Any
 
+import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from stud_env.engine.state import Array
-from stud_env.envs.common import METADATA, Dealer, ForfeitWarning, observation_space, vector_space
+from stud_env.announcements import Announcement
+from stud_env.envs.common import (
+    Dealer,
+    ForfeitWarning,
+    metadata_of,
+    observation_space,
+    step_limit,
+    vector_space,
+)
 from stud_env.hand import Hand, checked_action
-from stud_env.history.announcements import Announcement
+from stud_env.native.records import Array
 from stud_env.render import Renderer
-from stud_env.rules import ENV_VERSION, Action, Rules, whole_number
+from stud_env.rules import Action, Rules, whole_number
 
 
 class RawStudEnv(AECEnv):  # type: ignore[misc]
@@ -19,7 +27,7 @@ class RawStudEnv(AECEnv):  # type: ignore[misc]
     Renders as a spectator sees the table, or as `render_seat` does; `render_hidden` shows all.
     """
 
-    metadata = METADATA | {"name": f"seven_card_stud_v{ENV_VERSION}", "is_parallelizable": False}
+    metadata = metadata_of(Rules()) | {"is_parallelizable": False}
 
     def __init__(
         self,
@@ -28,10 +36,14 @@ class RawStudEnv(AECEnv):  # type: ignore[misc]
         render_mode: str | None = None,
         render_seat: int | None = None,
         render_hidden: bool = False,
+        max_cycles: int | None = None,
         **options: Any,
     ) -> None:
         super().__init__()
         self.rules = rules = Rules.of(rules, **options)
+        self.metadata = metadata_of(rules) | {"is_parallelizable": False}
+        self.max_cycles, self.np_random = max_cycles, np.random.default_rng()
+        self._most_steps = step_limit("max_cycles", max_cycles) * rules.num_players
         if render_seat is not None:
             render_seat = whole_number("render_seat", render_seat, 0, rules.num_players - 1)
         self.render_mode, self.render_seat = render_mode, render_seat
@@ -47,7 +59,7 @@ class RawStudEnv(AECEnv):  # type: ignore[misc]
         self._dealer, self._renderer = Dealer(rules), Renderer(render_mode, render_hidden)
         self._forfeits = ForfeitWarning()
         self._hand: Hand | None = None
-        self._paid = False
+        self._over, self._steps = False, 0
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
@@ -68,7 +80,11 @@ class RawStudEnv(AECEnv):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal a hand. `options` may fix its stacks, cards, common_card and irregularities."""
-        self._hand, self._paid = self._dealer.deal(seed, options), False
+        self._hand = self._dealer.deal(self.np_random, seed, options)
+        if seed is not None:
+            self.np_random = np.random.default_rng(seed)
+            self._dealer.start_run(self.np_random)
+        self._over, self._steps = False, 0
         self.agents = agents = self.possible_agents[:]
         self.rewards = dict.fromkeys(agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(agents, 0.0)
@@ -83,7 +99,7 @@ class RawStudEnv(AECEnv):  # type: ignore[misc]
 
     def step(self, action: Any) -> None:
         hand = self.hand
-        if self._paid:
+        if self._over:
             if not self.agents:
                 raise RuntimeError("the hand is over: call reset()")
             self._was_dead_step(action)
@@ -93,6 +109,9 @@ class RawStudEnv(AECEnv):  # type: ignore[misc]
             self._play(action)
         if (actor := hand.actor) is not None:
             self.agent_selection = self.possible_agents[actor]
+            self._steps += 1
+            if self._steps >= self._most_steps:
+                self._over, self.truncations = True, dict.fromkeys(self.agents, True)
         else:
             self._pay(hand.payoffs or ())
         if self.render_mode == "human":
@@ -102,15 +121,17 @@ class RawStudEnv(AECEnv):  # type: ignore[misc]
         self.hand.act(action)
 
     def _pay(self, payoffs: tuple[int, ...]) -> None:
-        self._paid = True
+        self._over = True
         for agent, chips in zip(self.agents, payoffs, strict=True):
             self.rewards[agent] = self._cumulative_rewards[agent] = chips / self.rules.small_bet
             self.terminations[agent] = True
 
     def observe(self, agent: str) -> dict[str, Array]:
         observation = self.hand.observe(self._seats[agent])
-        if not self._paid and agent != self.agent_selection:
+        if not self._over and agent != self.agent_selection:
             observation["action_mask"][:] = 0
+        elif self._steps >= self._most_steps:  # truncated, and samplers fail on an empty mask
+            observation["action_mask"][:] = np.arange(len(Action)) == Action.CHECK_CALL
         return observation
 
     def state(self) -> Array:

@@ -1,5 +1,6 @@
 """What the environments share: spaces, reset options and the warning about forfeits."""
 
+import sys
 import warnings
 from dataclasses import replace
 from typing import Any
@@ -7,20 +8,39 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from stud_env.engine.chance import NEXT_HAND
+from stud_env.engine.chance import next_hand
 from stud_env.hand import Hand
-from stud_env.observation import Layout
-from stud_env.render import FRAMES_A_SECOND
-from stud_env.rules import Action, Rules, refuse_unknown
-from stud_env.staging import MAX_SEED
+from stud_env.observation.layout import Layout
+from stud_env.render import FRAMES_A_SECOND, MODES
+from stud_env.rules import ENV_VERSION, Action, Rules, refuse_unknown, whole_number
+from stud_env.staging import MAX_SEED, checked_seed
+from stud_env.tables import fresh_seeds
 
 RESET_OPTIONS = ("stacks", "cards", "common_card", "irregularities")
 CHECKER_OPTION = "options"  # PettingZoo's api_test passes this one, and it must be ignored
-METADATA: dict[str, Any] = {
-    "render_modes": ["ansi", "rgb_array", "human"],
-    "render_fps": FRAMES_A_SECOND,
-}
-_NEXT_HAND = int(NEXT_HAND)
+_NAMES = {"high": "seven_card_stud", "razz": "razz", "hilo": "stud_hi_lo"}
+
+
+def metadata_of(rules: Rules) -> dict[str, Any]:
+    """A new one for each environment, since wrappers write in it."""
+    name = "mini_stud" if rules.mini_game else _NAMES[rules.variant]
+    return {
+        "name": f"{name}_v{ENV_VERSION}",
+        "render_modes": list(MODES),
+        "render_fps": FRAMES_A_SECOND,
+    }
+
+
+def hand_seed(seed: int) -> int:
+    """Gymnasium's seeds may be of any size, and a hand's has 64 bits."""
+    if isinstance(seed, int) and seed > MAX_SEED:
+        return int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0])
+    return checked_seed(seed)
+
+
+def step_limit(name: str, steps: int | None) -> int:
+    """None and -1 both mean that there is none, as they do in Gymnasium."""
+    return sys.maxsize if steps in (None, -1) else whole_number(name, steps, 1, sys.maxsize)
 
 
 def vector_space(rules: Rules) -> spaces.Box:
@@ -33,22 +53,39 @@ def observation_space(rules: Rules) -> Any:
 
 
 class Dealer:
-    """Deals an environment's hands: the same ones as table 0 of a `BatchEnv` with that seed."""
+    """Deals an environment's hands.
+
+    A seed starts a run of them, as at table 0 of a `BatchEnv`, and unseeded resets go on through
+    it. Before any seed, or once the environment is given a generator, they draw on that.
+    """
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
-        self.next_seed: int | None = None
+        self._next_seed = 0
+        self._run: np.random.Generator | None = None
 
-    def deal(self, seed: int | None, options: dict[str, Any] | None) -> Hand:
+    def deal(
+        self, generator: np.random.Generator, seed: int | None, options: dict[str, Any] | None
+    ) -> Hand:
         rules, staged = self.rules, dict(options or {})
         if staged:
             staged.pop(CHECKER_OPTION, None)
             refuse_unknown("reset option", staged, RESET_OPTIONS)
             if "stacks" in staged:
                 rules = replace(rules, stacks=staged.pop("stacks"))
-        hand = Hand(rules, self.next_seed if seed is None else seed, **staged)
-        self.next_seed = (hand.seed + _NEXT_HAND) & MAX_SEED
+        if seed is not None:
+            first = hand_seed(seed)
+        elif generator is self._run:
+            first = self._next_seed
+        else:
+            first = int(fresh_seeds(generator, 1)[0])
+        hand = Hand(rules, first, **staged)
+        self._next_seed = int(next_hand(np.uint64(first)))
         return hand
+
+    def start_run(self, generator: np.random.Generator) -> None:
+        """The run lasts as long as the environment keeps the generator that its seed made."""
+        self._run = generator
 
 
 class ForfeitWarning:

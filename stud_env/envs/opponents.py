@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from stud_env.engine.chance import FOR_SEATING
-from stud_env.engine.state import NOBODY, Array
+from stud_env.engine.state import NOBODY
+from stud_env.native.records import Array
 from stud_env.policies.loading import Agent, load_policy
+from stud_env.policies.seating import BY_CALLER, play_out
 from stud_env.rules import Rules, whole_number
-from stud_env.tables import BY_CALLER, Tables, checked_actions
+from stud_env.tables import Tables, checked_actions
 
 
 class Pool:
@@ -78,7 +80,7 @@ class LearnerTables:
         return np.asarray(forfeited)
 
     def let_opponents_play(self) -> None:
-        self.tables.play(self.policies, self.seating)
+        play_out(self.tables, self.policies, self.seating)
 
     def observe(self) -> dict[str, Array]:
         observations, masks = self.tables.observe(self.tables.every, self.seats)

@@ -5,10 +5,10 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from stud_env.engine.state import Array
-from stud_env.envs.common import METADATA, Dealer, ForfeitWarning, observation_space
+from stud_env.envs.common import Dealer, ForfeitWarning, metadata_of, observation_space
 from stud_env.envs.opponents import LearnerTables, Opponent
 from stud_env.hand import Hand, checked_action
+from stud_env.native.records import Array
 from stud_env.render import Renderer
 from stud_env.rules import Action, Rules
 from stud_env.staging import SHORT_DECK_SEATS, check_deal
@@ -19,7 +19,7 @@ Observation = dict[str, Array]
 class StudEnv(gymnasium.Env[Observation, Any]):
     """Takes a `Rules`, or its fields. The learner's seat is random each hand unless given."""
 
-    metadata = METADATA
+    metadata = metadata_of(Rules())
 
     def __init__(
         self,
@@ -32,7 +32,7 @@ class StudEnv(gymnasium.Env[Observation, Any]):
         **options: Any,
     ) -> None:
         self.rules = self._hand_rules = rules = Rules.of(rules, **options)
-        self.render_mode = render_mode
+        self.metadata, self.render_mode = metadata_of(rules), render_mode
         self.observation_space = observation_space(rules)
         self.action_space = gymnasium.spaces.Discrete(len(Action))
         self._table = LearnerTables(rules, 1, opponent, seat)
@@ -61,8 +61,10 @@ class StudEnv(gymnasium.Env[Observation, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         """Deal a hand. `options` may fix its stacks, cards, common_card and irregularities."""
-        hand = self._dealer.deal(seed, options)
-        super().reset(seed=None if seed is None else hand.seed)
+        hand = self._dealer.deal(self.np_random, seed, options)
+        if seed is not None:
+            super().reset(seed=int(seed))
+            self._dealer.start_run(self.np_random)
         self._hand_rules = hand.rules  # with this hand's stacks
         self._table.tables.place(0, hand)
         self._table.take_seats(self._table.tables.every)

@@ -1,5 +1,6 @@
 """The Gymnasium vector environment: many learners' tables, with the opponents batched too."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
@@ -7,15 +8,19 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from stud_env.engine.state import Array
-from stud_env.envs.common import METADATA, ForfeitWarning, observation_space
+from stud_env.envs.common import (
+    ForfeitWarning,
+    hand_seed,
+    metadata_of,
+    observation_space,
+    step_limit,
+)
 from stud_env.envs.opponents import LearnerTables, Opponent
 from stud_env.envs.single import Observation
 from stud_env.hand import Hand
+from stud_env.native.records import Array
 from stud_env.render import Renderer
 from stud_env.rules import Action, Rules
-from stud_env.staging import checked_seed
-from stud_env.tables import first_seeds
 
 
 class StudVectorEnv(VectorEnv[Observation, Array, Array]):
@@ -29,6 +34,7 @@ class StudVectorEnv(VectorEnv[Observation, Array, Array]):
         opponent: Opponent = "heuristic",
         seat: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
         render_mode: str | None = None,
         render_hidden: bool = False,
         **options: Any,
@@ -39,7 +45,7 @@ class StudVectorEnv(VectorEnv[Observation, Array, Array]):
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         if self.autoreset_mode is AutoresetMode.DISABLED:
             raise ValueError("autoreset_mode must be NEXT_STEP or SAME_STEP")
-        self.metadata = METADATA | {"autoreset_mode": self.autoreset_mode}
+        self.metadata = metadata_of(rules) | {"autoreset_mode": self.autoreset_mode}
         self.metadata["render_modes"] = ["ansi", "rgb_array"]
         if render_mode == "human":
             raise ValueError("for a window, use rgb_array with Gymnasium's vector HumanRendering")
@@ -50,6 +56,9 @@ class StudVectorEnv(VectorEnv[Observation, Array, Array]):
         self._renderer, self._forfeits = Renderer(render_mode, render_hidden), ForfeitWarning()
         self._masks: Array | None = None
         self._finished = np.empty(0, np.int64)
+        self._most_steps = step_limit("max_episode_steps", max_episode_steps)
+        self._steps = np.zeros(num_envs, np.int64)
+        self._run: np.random.Generator | None = None  # as in `Dealer`
 
     def action_masks(self) -> Array:
         if self._masks is None:
@@ -62,19 +71,23 @@ class StudVectorEnv(VectorEnv[Observation, Array, Array]):
         return self._tables.tables.hand(index)
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
     ) -> tuple[Observation, dict[str, Any]]:
         if options:
             raise ValueError(f"the vector environment has no reset options, not {list(options)}")
         tables = self._tables.tables
-        if seed is None and self._masks is not None:
-            tables.deal_next()
+        if isinstance(seed, Sequence | np.ndarray):
+            self._deal_from_each(seed)
+        elif seed is not None:
+            tables.deal(hand_seed(seed))
+            super().reset(seed=int(seed))
         else:
-            seed = checked_seed(seed)
-            super().reset(seed=seed)
-            tables.deal(first_seeds(seed, self.num_envs))
-        self._tables.take_seats(tables.every)
-        self._tables.let_opponents_play()
+            self._deal_unseeded()
+        self._run = self._run if seed is None else self.np_random
+        self._seat_and_play(tables.every)
         self._finished = np.empty(0, np.int64)
         return self._observe(), self._info(np.zeros(self.num_envs, np.bool_))
 
@@ -87,17 +100,38 @@ class StudVectorEnv(VectorEnv[Observation, Array, Array]):
         rewards, over = self._tables.outcome()
         # A hand that has just been dealt gets its step, even if it is over already.
         rewards[self._finished], over[self._finished] = 0.0, False
-        info = self._info(forfeited)
+        self._steps += 1
+        self._steps[self._finished] = 0
+        truncated = self._steps >= self._most_steps
+        info, ended = self._info(forfeited), over | truncated
         if self.autoreset_mode is AutoresetMode.NEXT_STEP:
-            self._finished = np.flatnonzero(over)
-        elif over.any():
-            final = self._final(over, info)
-            self._deal_and_play(np.flatnonzero(over))
+            self._finished = np.flatnonzero(ended)
+        elif ended.any():
+            final = self._final(ended, info)
+            self._deal_and_play(np.flatnonzero(ended))
             info = self._info(forfeited) | final
-        return self._observe(), rewards, over, np.zeros_like(over), info
+        return self._observe(), rewards, over, truncated, info
+
+    def _deal_unseeded(self) -> None:
+        if self.np_random is self._run:
+            self._tables.tables.deal_next()
+        else:
+            self._tables.tables.deal(self.np_random)
+
+    def _deal_from_each(self, seeds: Sequence[int | None] | Array) -> None:
+        """Each table plays what a `StudEnv` would with its seed. None is an unseeded reset."""
+        if len(seeds) != self.num_envs:
+            raise ValueError(f"seed lists {len(seeds)} seeds for {self.num_envs} tables")
+        given = {index: hand_seed(seed) for index, seed in enumerate(seeds) if seed is not None}
+        self._deal_unseeded()
+        self._tables.tables.deal(np.array([*given.values()], np.uint64), np.array([*given]))
 
     def _deal_and_play(self, indices: Array) -> None:
         self._tables.tables.deal_next(indices)
+        self._seat_and_play(indices)
+
+    def _seat_and_play(self, indices: Array) -> None:
+        self._steps[indices] = 0
         self._tables.take_seats(indices)
         self._tables.let_opponents_play()
 

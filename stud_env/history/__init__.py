@@ -1,9 +1,10 @@
-"""What happened in a hand: the dealer's announcements, and hand histories in PHH."""
+"""Hand histories: reading, checking, watching and writing them."""
 
+from stud_env.history.checking import Tally, check_files
 from stud_env.history.errors import HistoryError
-from stud_env.history.phh import dumps, write_hands
+from stud_env.history.formats.phh_writing import dumps, write_hands
 from stud_env.history.reading import Decision, History, Replay, loads, read_decisions, read_hands
-from stud_env.history.review import Tally, animate, check_files, text_frames
+from stud_env.history.watching import animate, text_frames
 
 __all__ = [
     "Decision",

@@ -8,13 +8,12 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from stud_env.engine.state import Array
 from stud_env.hand import Hand
 from stud_env.history.errors import HistoryError, quoted
-from stud_env.history.payout import Payout
-from stud_env.history.record import VARIANTS, read_code, read_record
-from stud_env.history.referee import Referee
-from stud_env.history.sections import Section, read_sections
+from stud_env.history.formats.record import VARIANTS, read_code, read_record
+from stud_env.history.formats.sections import Section, read_sections
+from stud_env.history.replay.verdict import judge
+from stud_env.native.records import Array
 from stud_env.rules import Action
 
 
@@ -51,6 +50,8 @@ class Replay:
     def decisions(self, seat: int | None = None) -> Iterator[Decision]:
         """Each decision, of one seat or of all, for which the player's own cards are known."""
         for hand, action in zip(self.snapshots(), self.actions, strict=False):
+            if hand.table.full_wagers > hand.rules.max_raises + 1:
+                return  # where a room lifts the cap, an observation cannot hold the betting
             actor = hand.actor or 0
             known = actor not in self._shuffled and "??" not in hand.cards(actor)
             if known and seat in (None, actor):
@@ -95,9 +96,7 @@ class History:
         """
         with self._locating_errors():
             record = read_record(self.fields)
-            referee = Referee(record, max_raises)
-            referee.play()
-            finished = Payout(referee).check(rake)
+            referee, finished = judge(record, max_raises, rake)
         return Replay(
             referee.hand,
             finished,

@@ -1,17 +1,18 @@
 """A hand's share of the pot if everyone stays in and the unseen cards fall at random."""
 
+from typing import Any
+
 import numpy as np
 
 from stud_env.engine.chance import Seed, pick, scramble
 from stud_env.engine.dealing import NOT_ENOUGH, rivers_from_stub
-from stud_env.engine.kernel import compiled, inlined, kernel
 from stud_env.engine.ranking import rank_eight_or_better, rank_hand
-from stud_env.engine.sets import count, has, only
-from stud_env.engine.state import HILO, RIVER_SLOT, Array, Table, seat_after
-from stud_env.observation import Layout
-from stud_env.policies.sight import SIGHT, Sight, game_of, look
+from stud_env.engine.state import HILO, RIVER_SLOT, Table, seat_after
+from stud_env.native.kernel import compiled, inlined, kernel
+from stud_env.native.records import Array
+from stud_env.native.sets import count, has, only
+from stud_env.observation.sight import Sight, look, look_through
 from stud_env.rules import Rules, whole_number
-from stud_env.threads import in_parallel
 
 
 @compiled
@@ -62,7 +63,7 @@ def share_of_pot(game: Table, contenders: int, hands: Array, common: int) -> flo
 
 @compiled
 def estimate_equity(game: Table, sight: Sight, samples: int) -> float:
-    """The cards in sight seed the samples, so the same cards always get the same answer."""
+    """The cards in sight seed the samples, so they always get the same answer, in any suits."""
     hands, wanted = sight.scratch[0], sight.scratch[1]
     common_river, reshuffled = foresee_river(game, sight)
     shuffle, unseen, muck, contenders = np.uint64(0), game.deck & ~sight.common, 0, 0
@@ -105,12 +106,13 @@ def estimate_equity(game: Table, sight: Sight, samples: int) -> float:
 
 @kernel
 def _equities(
-    start: int, stop: int, observations: Array, game: Array, at: Array, samples: int, *out: Array
+    start: int, stop: int, observations: Array, game: Array, at: Array, sights: Array, *out: Any
 ) -> None:
-    sights, equities = out
+    samples, equities = out
     for row in range(start, stop):
-        look(observations[row], game[0], at[0], sights[row])
-        equities[row] = estimate_equity(game[0], sights[row], samples)
+        if not look(observations[row], game[0], at[0], sights[0]):
+            return
+        equities[row] = estimate_equity(game[0], sights[0], samples)
 
 
 def equity(observations: Array, rules: Rules, samples: int = 200) -> Array:
@@ -118,9 +120,6 @@ def equity(observations: Array, rules: Rules, samples: int = 200) -> Array:
 
     Every exposed and folded card counts, and so does a reshuffle or common card on the river.
     """
-    layout = Layout.of(rules)
-    observations = layout.batch(observations)
-    rows, samples = len(observations), whole_number("samples", samples, 1, 10**9)
-    out = np.empty(rows, SIGHT), np.empty(rows)
-    in_parallel(_equities, rows, observations, game_of(rules), layout.offsets, samples, *out)
-    return out[1]
+    samples, equities = whole_number("samples", samples, 1, 10**9), np.empty(len(observations))
+    look_through(_equities, observations, rules, samples, equities)
+    return equities

@@ -5,8 +5,9 @@ import os
 import pkgutil
 import re
 from importlib.metadata import entry_points
+from pathlib import PurePath
 
-from stud_env.policies.protocol import Policy
+from stud_env.policies.protocol import Policy, fitted, name_of_policy, rules_of_policy
 from stud_env.policies.scripted import SCRIPTED
 from stud_env.rules import Rules
 
@@ -16,29 +17,46 @@ Agent = str | os.PathLike[str] | Policy
 ENTRY_POINTS = "stud_env.policies"
 
 
+def name_of(agent: Agent) -> str:
+    """An agent in words. A path is never spelled as a bare name, which could mean another agent.
+
+    >>> name_of("ppo"), name_of(PurePath("ppo")), name_of(PurePath("runs/ppo"))
+    ('ppo', './ppo', 'runs/ppo')
+    """
+    if isinstance(agent, str):
+        return agent
+    if isinstance(agent, os.PathLike):
+        path = PurePath(agent)
+        return f"./{path}" if len(path.parts) == 1 and not path.anchor else str(path)
+    if not callable(agent):
+        raise TypeError(f"an agent is a name, a folder or a Policy, not {agent!r}")
+    return name_of_policy(agent)
+
+
 def load_policy(agent: Agent, rules: Rules | None = None) -> Policy:
-    """A scripted or shipped agent, a run's folder, or `module:attribute`; a Policy passes through.
+    """A scripted or shipped agent, a run's folder, `module:attribute`, or a Policy, for this game.
 
     The attribute is a Policy, or a class or function that takes the rules and makes one.
     """
-    rules = Rules.of(rules)
     if callable(agent):
-        return agent
-    if not isinstance(agent, str | os.PathLike):
-        raise TypeError(f"an agent is a name, a folder or a Policy, not {agent!r}")
-    name = os.fspath(agent)
+        return fitted(agent, Rules.of(rules or rules_of_policy(agent)))
+    name, rules = name_of(agent), Rules.of(rules)
     if name in SCRIPTED:
         return SCRIPTED[name](rules)
-    if re.fullmatch(r"[\w.]+:[\w.]+", name) and not os.path.exists(name):
-        return _from_module(name, rules)
+    if is_attribute(name):
+        return fitted(_from_module(name, rules), rules)
     for entry in entry_points(group=ENTRY_POINTS):
         policy: Policy | None = entry.load()(name, rules)
         if policy is not None:
-            return policy
+            return fitted(policy, rules)
     raise ValueError(
         f"unknown agent {name!r}: give {', '.join(SCRIPTED)}, a shipped agent such as ppo, "
         f"a run's folder, or module:attribute"
     )
+
+
+def is_attribute(name: str) -> bool:
+    return bool(re.fullmatch(r"[\w.]+:[\w.]+", name)) and not os.path.exists(name)
 
 
 def _from_module(name: str, rules: Rules) -> Policy:

@@ -1,22 +1,54 @@
 """What a policy is, and how to get actions out of one."""
 
-from typing import Protocol
+from typing import Protocol, cast
 
 import numpy as np
 
-from stud_env.engine.kernel import compiled, kernel
-from stud_env.engine.state import NUM_ACTIONS, Array
+from stud_env.engine.state import NUM_ACTIONS
+from stud_env.native.kernel import compiled, kernel
+from stud_env.native.records import Array
+from stud_env.rules import Rules
 
-TOLERANCE = 1e-3  # float16 networks round this coarsely
+TOLERANCE = 1e-2  # on the sum: bfloat16 rounds each probability by up to 0.4%
+STRAY = 1e-3  # on what is negative, or given to masked-out actions
 
 
 class Policy(Protocol):
     """Maps [n, values] observations and [n, 7] masks to [n, 7] action probabilities.
 
-    It is built for given `Rules` and sees nothing else, so it cannot cheat.
+    It is built for given `Rules` and sees nothing else, so it cannot cheat. If it keeps them as
+    `rules`, it is never seated in another game: see `fitted`.
     """
 
     def __call__(self, observations: Array, masks: Array, /) -> Array: ...
+
+
+def rules_of_policy(policy: Policy) -> Rules | None:
+    rules = getattr(policy, "rules", None)
+    return rules if isinstance(rules, Rules) else None
+
+
+def name_of_policy(policy: Policy) -> str:
+    return str(getattr(policy, "__name__", type(policy).__name__))
+
+
+def check_game(agent: str, differences: list[str]) -> None:
+    if differences:
+        raise ValueError(f"the agent {agent} was made for other rules: {'; '.join(differences)}")
+
+
+def fitted(policy: Policy, rules: Rules) -> Policy:
+    """The policy to seat at this table, or an error if it is of another game.
+
+    One that can play other rules than its own says so with a method, `for_rules(rules)`.
+    """
+    own = rules_of_policy(policy)
+    if own is None or own == rules:
+        return policy
+    if hasattr(policy, "for_rules"):
+        return cast(Policy, policy.for_rules(rules))
+    check_game(name_of_policy(policy), own.differences(rules))
+    return policy
 
 
 @kernel
@@ -27,7 +59,7 @@ def _first_faulty(probabilities: Array, masks: Array, out: Array) -> int:
             out[row, action] = max(probabilities[row, action], 0.0) * (masks[row, action] != 0)
             legal += out[row, action]
             total += abs(probabilities[row, action])
-        if not (abs(legal - 1) < TOLERANCE and abs(total - 1) < TOLERANCE):
+        if not (abs(legal - 1) < TOLERANCE and total - legal < STRAY):
             return row
         for action in range(NUM_ACTIONS):
             out[row, action] /= legal
@@ -36,6 +68,8 @@ def _first_faulty(probabilities: Array, masks: Array, out: Array) -> int:
 
 def ask(policy: Policy, observations: Array, masks: Array) -> Array:
     """The policy's answer, checked to be a distribution over the legal actions."""
+    if masks.shape != (len(observations), NUM_ACTIONS):
+        raise ValueError(f"masks must have shape ({len(observations)}, 7), not {masks.shape}")
     answer = np.ascontiguousarray(policy(observations, masks.copy()), np.float64)
     if answer.shape != masks.shape:
         raise ValueError(f"a policy must return shape {masks.shape}, not {answer.shape}")

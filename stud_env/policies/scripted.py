@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from stud_env.engine.state import Array
-from stud_env.observation import Layout
+from stud_env.native.records import Array
+from stud_env.observation.layout import Layout
 from stud_env.policies.equity import equity
-from stud_env.policies.protocol import Policy
+from stud_env.policies.protocol import Policy, check_game
 from stud_env.rules import Action, Rules
 
 PASSIVE = (Action.CHECK_CALL, Action.BRING_IN)
@@ -41,7 +41,11 @@ class Heuristic:
     OLD_RESPECT = 0.1  # and on earlier ones
 
     def __init__(self, rules: Rules) -> None:
-        self.rules = rules
+        self.rules, self.__name__ = rules, "heuristic"
+
+    def for_rules(self, rules: Rules) -> "Heuristic":
+        check_game(self.__name__, self.rules.differences(rules, stakes=False))
+        return Heuristic(rules)
 
     def __call__(self, observations: Array, masks: Array) -> Array:
         share = equity(observations, self.rules)

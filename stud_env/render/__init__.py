@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from stud_env.engine.state import Array
 from stud_env.hand import Hand
+from stud_env.native.records import Array
 from stud_env.render.text import render_text
 from stud_env.rules import refuse_unknown
 

@@ -7,8 +7,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from PIL import Image
 
-from stud_env.engine.state import Array
+from stud_env.announcements import Chip
+from stud_env.files import replacing
 from stud_env.hand import Hand
+from stud_env.native.records import Array
 from stud_env.render.canvas import Canvas, Point, width_of
 from stud_env.render.pieces import CARD_SHAPE, CHIP_COLOURS, GOLD, SHADOW, draw_card, draw_chips
 from stud_env.render.scene import Scene, Seat, scene_of
@@ -46,10 +48,14 @@ FRAME_MS, DEAL_MS, LAST_FRAME_MS = 900, 1500, 4500
 
 
 def render_picture(
-    hand: Hand, seat: int | None = None, hidden: bool = False, names: Sequence[str] | None = None
+    hand: Hand,
+    seat: int | None = None,
+    hidden: bool = False,
+    names: Sequence[str] | None = None,
+    chip: Chip = 1,
 ) -> Array:
     """The table from a seat or the rail, as [height, width, 3] bytes."""
-    return np.array(_draw(scene_of(hand, seat, hidden, names)))
+    return np.array(_draw(scene_of(hand, seat, hidden, names, chip)))
 
 
 def save_gif(
@@ -58,9 +64,10 @@ def save_gif(
     seat: int | None = None,
     hidden: bool = False,
     names: Sequence[str] | None = None,
+    chip: Chip = 1,
 ) -> None:
     """A looping animation with a frame for each snapshot, such as `hand.clone()` takes."""
-    scenes = [scene_of(hand, seat, hidden, names) for hand in hands]
+    scenes = [scene_of(hand, seat, hidden, names, chip) for hand in hands]
     if not scenes:
         raise ValueError("an animation needs at least one hand to show")
     stages = [scene.stage for scene in scenes]
@@ -70,7 +77,8 @@ def save_gif(
     palette = Image.fromarray(samples).quantize(255, Image.Quantize.MAXCOVERAGE, kmeans=1)
     first, *rest = (_draw(s).quantize(palette=palette, dither=Image.Dither.NONE) for s in scenes)
     duration = [*pauses[:-1], LAST_FRAME_MS]
-    first.save(path, "GIF", save_all=True, append_images=rest, duration=duration, loop=0)
+    with replacing(path) as draft:
+        first.save(draft, "GIF", save_all=True, append_images=rest, duration=duration, loop=0)
 
 
 def _draw(scene: Scene) -> Image.Image:
@@ -79,7 +87,7 @@ def _draw(scene: Scene) -> Image.Image:
     _draw_middle(canvas, scene)
     for steps, place in enumerate(PLACES[seats]):
         seat = scene.seats[((scene.viewer or 0) + steps) % seats]
-        _draw_seat(canvas, place, seat, *CARD_SIZES.get(seats, SMALL_CARDS))
+        _draw_seat(canvas, scene, place, seat, *CARD_SIZES.get(seats, SMALL_CARDS))
     _draw_news(canvas, scene.news)
     return canvas.finish()
 
@@ -95,7 +103,7 @@ def _draw_middle(canvas: Canvas, scene: Scene) -> None:
     canvas.text((MIDDLE, CENTRE - 54), scene.stage.upper(), 14, MINT)
     canvas.text((MIDDLE, CENTRE + 58), scene.game, 12, MINT, bold=False, room=240)
     x, room = (MIDDLE - 42, 240) if scene.common_card else (MIDDLE, 320)
-    y, pot = CENTRE - 8 * bool(scene.side_pots), f"Pot {scene.pot:,}"
+    y, pot = CENTRE - 8 * bool(scene.side_pots), f"Pot {scene.money(scene.pot)}"
     width = min(width_of(pot, 28), room - 70)
     left = x - (width + 70) / 2
     height = min(scene.pot.bit_length(), 7)
@@ -108,7 +116,9 @@ def _draw_middle(canvas: Canvas, scene: Scene) -> None:
         canvas.text((MIDDLE + 126, CENTRE + 42), "common", 11, MINT)
 
 
-def _draw_seat(canvas: Canvas, at: Point, seat: Seat, height: float, room: float) -> None:
+def _draw_seat(
+    canvas: Canvas, scene: Scene, at: Point, seat: Seat, height: float, room: float
+) -> None:
     """From the rail inwards: the name plate, the cards, then the last action and the wager."""
     (x, y), inwards = at, 1 if at[1] == TOP else -1
     width, last = height * CARD_SHAPE, len(seat.cards) - 1
@@ -120,19 +130,19 @@ def _draw_seat(canvas: Canvas, at: Point, seat: Seat, height: float, room: float
         centre = x + (index - last / 2) * step, y + inwards * (28 + height / 2 + 9 * pushed)
         dim = not seat.live or seat.last_action == "mucks" or (showing and not plays)
         draw_card(canvas, centre, height, card, dim, covered=step < width and index < last)
-    _draw_wager(canvas, (x, y + inwards * (height + 57)), seat)
+    _draw_wager(canvas, scene, (x, y + inwards * (height + 57)), seat)
 
     lit = seat.to_act or seat.won > 0
     canvas.box((x, y + 2), (162, 46), 12, SHADOW)
     canvas.box(at, (160, 44), 11, GOLD if seat.to_act else PLATE, GOLD if lit else "#3a4353", 1.5)
     name, stack = (ROOM, ROOM) if seat.to_act else (WHITE, GOLD) if seat.live else (GREY, GREY)
     canvas.text((x, y - 9), seat.name, 14, name, room=146)
-    canvas.text((x, y + 10), f"{seat.stack:,}", 14, stack, bold=False, room=146)
+    canvas.text((x, y + 10), scene.money(seat.stack), 14, stack, bold=False, room=146)
 
 
-def _draw_wager(canvas: Canvas, at: Point, seat: Seat) -> None:
+def _draw_wager(canvas: Canvas, scene: Scene, at: Point, seat: Seat) -> None:
     x, y = at
-    chips = f"{seat.won or seat.bet:,}" if seat.won or seat.bet else ""
+    chips = scene.money(seat.won or seat.bet) if seat.won or seat.bet else ""
     tag = width_of(seat.last_action, 13) + 20 if seat.last_action else 0
     amount = min(width_of(chips, 16), 204 - tag)
     left = x - (tag + (amount + 34 if chips else 0)) / 2

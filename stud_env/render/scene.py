@@ -1,6 +1,5 @@
 """A hand as one viewer sees it. Text and pictures draw only from this, so neither can leak."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,14 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stud_env.announcements import STREETS, Announcement, Chip, Event, Play, Win, announce, money
 from stud_env.cards import parse_cards
-from stud_env.engine import log, pots, ranking
-from stud_env.engine.kernel import kernel
-from stud_env.engine.sets import card_set, has
-from stud_env.engine.state import SLOTS, TABLE, Array, Table
+from stud_env.engine import pots, ranking
+from stud_env.engine.state import SLOTS, TABLE, card_set
 from stud_env.files import printable
 from stud_env.hand import Hand
-from stud_env.history.announcements import STREETS, Announcement, Event
+from stud_env.native.kernel import kernel
+from stud_env.native.records import Array
+from stud_env.native.sets import has
 from stud_env.rules import Rules, whole_number
 
 GAMES = {"high": "Seven Card Stud", "razz": "Razz", "hilo": "Stud Hi-Lo"}
@@ -60,21 +60,23 @@ class Scene:
     """All that the dealer has announced."""
     news: tuple[str, ...]
     """The last action and what followed from it, but for the cards shown and mucked."""
+    chip: Chip
+
+    def money(self, chips: int) -> str:
+        return money(chips, self.chip)
 
     @property
     def side_pots(self) -> str:
-        main, *sides = self.pots or (0,)
-        return f"main {main:,}, side {' + '.join(f'{side:,}' for side in sides)}" if sides else ""
-
-
-class Win(NamedTuple):
-    seat: int
-    detail: int
-    chips: int
+        main, *sides = map(self.money, self.pots or (0,))
+        return f"main {main}, side {' + '.join(sides)}" if sides else ""
 
 
 def scene_of(
-    hand: Hand, seat: int | None = None, hidden: bool = False, names: Sequence[str] | None = None
+    hand: Hand,
+    seat: int | None = None,
+    hidden: bool = False,
+    names: Sequence[str] | None = None,
+    chip: Chip = 1,
 ) -> Scene:
     """The table from a seat, or from the rail if that is None. `hidden` shows every dealt card."""
     everyone = range(hand.rules.num_players)
@@ -82,7 +84,8 @@ def scene_of(
     if names is not None and len(names) != len(everyone):
         raise ValueError(f"names has {len(names)} entries for {len(everyone)} seats")
     names = [f"Seat {s}" for s in everyone] if names is None else list(map(printable, names))
-    said, wins = hand.announcements, _wins(hand.table)
+    said = hand.announcements
+    wins = [each for each in said if isinstance(each, Win)]
     fives = [_winning_fives(hand, s, wins) for s in everyone]
 
     def seat_at(s: int) -> Seat:
@@ -97,7 +100,9 @@ def scene_of(
         return Seat(names[s], cards, *state, "wins" if won else _last_action(hand, s, said), won)
 
     def sentences(announcements: Sequence[Announcement]) -> tuple[str, ...]:
-        return tuple(a.sentence(None if a.seat is None else names[a.seat]) for a in announcements)
+        return tuple(
+            a.sentence(None if a.seat is None else names[a.seat], chip) for a in announcements
+        )
 
     common = None
     if name := hand.common_card:
@@ -106,7 +111,7 @@ def scene_of(
     last = max((i for i, a in enumerate(said) if a.event is Event.ACTION), default=0)
     shares = _pots(hand)
     return Scene(
-        game=name_game(hand.rules),
+        game=name_game(hand.rules, chip),
         stage=_stage(hand),
         seats=tuple(map(seat_at, everyone)),
         viewer=viewer,
@@ -115,16 +120,17 @@ def scene_of(
         pots=shares,
         said=sentences(said),
         news=sentences([a for a in said[last:] if a.event not in (Event.SHOW, Event.MUCK)]),
+        chip=chip,
     )
 
 
-def name_game(rules: Rules) -> str:
+def name_game(rules: Rules, chip: Chip = 1) -> str:
     """
     >>> name_game(Rules(variant="razz"))
     'Razz 4/8'
     """
     game = "Mini Stud" if rules.mini_game else GAMES[rules.variant]
-    return f"{game} {rules.small_bet:,}/{rules.big_bet:,}"
+    return f"{game} {money(rules.small_bet, chip)}/{money(rules.big_bet, chip)}"
 
 
 def _stage(hand: Hand) -> str:
@@ -141,16 +147,9 @@ def _last_action(hand: Hand, seat: int, said: Sequence[Announcement]) -> str:
         return "mucks"
     if hand.all_in[seat]:
         return "all-in"
-    if not own or own[-1].street != hand.street or hand.done:
-        return ""
-    return re.sub(r"{who} |( to| for)? \d+|\.", "", own[-1].template)
-
-
-def _wins(table: Table) -> list[Win]:
-    entries = log.entries(table)
-    return [
-        Win(seat, detail, chips) for kind, seat, _, detail, chips in entries if kind == log.WINS
-    ]
+    if own and isinstance(own[-1], Play) and own[-1].street == hand.street and not hand.done:
+        return own[-1].verb.value
+    return ""
 
 
 @kernel
@@ -166,8 +165,9 @@ def _pots(hand: Hand) -> tuple[int, ...]:
         tables["chips"]["committed"] -= tables["chips"]["bet"]
         _settle(tables)
     sizes = Counter[int]()
-    for win in _wins(tables[0]):
-        sizes[win.detail & log.NUMBER] += win.chips
+    for said in announce(tables[0]):
+        if isinstance(said, Win):
+            sizes[said.pot] += said.chips
     return tuple(sizes.values())
 
 
@@ -176,14 +176,8 @@ def _winning_fives(
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The cards with which a seat won high, and low: none unless it showed them all."""
     cards = hand.cards_seen(seat) + ((hand.common_card,) if hand.common_card else ())
-    halves = {
-        win.detail & (log.HIGH_HALF | log.LOW_HALF)
-        for win in wins
-        if win.seat == seat and not win.detail & log.UNCONTESTED and "??" not in cards
-    }
-    razz = hand.rules.variant == "razz"
-    high = any(not razz and half != log.LOW_HALF for half in halves)
-    low = any(razz or half & log.LOW_HALF for half in halves)
+    high = any(win.high for win in wins if win.seat == seat)
+    low = any(win.low for win in wins if win.seat == seat)
     return (
         _best_five(cards, ranking.rank_high) if high else (),
         _best_five(cards, ranking.rank_low) if low else (),

@@ -3,12 +3,17 @@
 from collections.abc import Sequence
 from itertools import groupby
 
+from stud_env.announcements import Chip
 from stud_env.hand import Hand
 from stud_env.render.scene import Scene, Seat, scene_of
 
 
 def render_text(
-    hand: Hand, seat: int | None = None, hidden: bool = False, names: Sequence[str] | None = None
+    hand: Hand,
+    seat: int | None = None,
+    hidden: bool = False,
+    names: Sequence[str] | None = None,
+    chip: Chip = 1,
 ) -> str:
     """The table from a seat or the rail, with down cards in brackets, and all the dealer has said.
 
@@ -20,8 +25,12 @@ def render_text(
     Third street.
     Seat 0 is low with 2c.
     """
-    scene = scene_of(hand, seat, hidden, names)
-    rows = [(s.name, f"{s.stack:,}", _cards(s), status(s)) for s in scene.seats]
+    scene = scene_of(hand, seat, hidden, names, chip)
+    return "\n".join([table_text(scene), "", *scene.said])
+
+
+def table_text(scene: Scene) -> str:
+    rows = [(s.name, scene.money(s.stack), _cards(s), status(scene, s)) for s in scene.seats]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     table = [
         f"{'>' if s.to_act else ' '} {name:{widths[0]}}  {stack:>{widths[1]}}  "
@@ -29,19 +38,21 @@ def render_text(
         for s, (name, stack, cards, action) in zip(scene.seats, rows, strict=True)
     ]
     common = [f"  Common card: {scene.common_card.name}"] if scene.common_card else []
-    return "\n".join([f"{scene.game} | {headline(scene)}", *table, *common, "", *scene.said])
+    return "\n".join([f"{scene.game} | {headline(scene)}", *table, *common])
 
 
 def headline(scene: Scene) -> str:
     side_pots = f" ({scene.side_pots})" if scene.side_pots else ""
-    return f"{scene.stage} | Pot {scene.pot:,}{side_pots}"
+    return f"{scene.stage} | Pot {scene.money(scene.pot)}{side_pots}"
 
 
-def status(seat: Seat) -> str:
+def status(scene: Scene, seat: Seat) -> str:
     """A seat's last action, with its winnings or what it has put in on this street."""
     if seat.won:
-        return f"wins {seat.won:,}"
-    return f"{seat.last_action} ({seat.bet:,})".lstrip() if seat.bet else seat.last_action
+        return f"wins {scene.money(seat.won)}"
+    return (
+        f"{seat.last_action} ({scene.money(seat.bet)})".lstrip() if seat.bet else seat.last_action
+    )
 
 
 def _cards(seat: Seat) -> str:

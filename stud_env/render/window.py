@@ -2,7 +2,7 @@
 
 import pygame
 
-from stud_env.engine.state import Array
+from stud_env.native.records import Array
 
 
 class Window:

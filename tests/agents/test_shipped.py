@@ -1,12 +1,12 @@
-"""The shipped agents. They also pin format version 1: a change that garbles them fails here."""
+"""The shipped agents."""
 
 import numpy as np
 import pytest
 
 from stud_agents import evaluate
-from stud_agents.loading import SHIPPED, WEIGHTS, rules_of, strongest_agent
-from stud_agents.recipes import Recipe, read_config
-from stud_agents.sweeping import plan
+from stud_agents.catalog import SHIPPED, WEIGHTS, rules_for, strongest_agent
+from stud_agents.experiments.recipes import Recipe, read_config
+from stud_agents.experiments.sweep_plans import plan
 from stud_env import Action, Layout, Rules, load_policy
 
 AGENTS = [(name, recipe) for name, recipes in SHIPPED.items() for recipe in recipes]
@@ -17,7 +17,7 @@ def test_it_comes_from_its_recipe_and_beats_the_simple_opponents(name, recipe):
     made_by = Recipe.of(read_config(recipe))
     assert (made_by.algorithm, made_by.rules) == (
         name,
-        rules_of(str(WEIGHTS / f"{recipe}.safetensors")),
+        rules_for([WEIGHTS / f"{recipe}.safetensors"]),
     )
     for opponent in "random", "call", "raise":
         won = evaluate([name, opponent], made_by.rules, hands=4800).results[0]

@@ -1,1 +1,51 @@
-"""One file for each algorithm: its `Settings`, and its `Learner`."""
+"""One file for each algorithm, behind `Algorithm`."""
+
+from abc import ABC, abstractmethod
+from pkgutil import resolve_name
+from typing import Any, ClassVar
+
+import numpy as np
+
+from stud_agents import settings as base
+from stud_env import Policy, Rules
+from stud_env.rules import refuse_unknown
+
+ALGORITHMS = {
+    "ppo": "stud_agents.algorithms.ppo:PPO",
+    "nfsp": "stud_agents.algorithms.nfsp:NFSP",
+    "deep-cfr": "stud_agents.algorithms.deep_cfr:DeepCFR",
+    "mccfr": "stud_agents.algorithms.mccfr:MCCFR",
+}
+
+
+class Algorithm(ABC):
+    """A way to learn. The fields of its `Settings` become flags, config keys and sweep axes."""
+
+    Settings: ClassVar[type[base.Settings]] = base.Settings
+
+    def __init__(self, settings: Any, rules: Rules) -> None:
+        self.settings, self.rules = settings, rules
+
+    @abstractmethod
+    def iterate(self, rng: np.random.Generator, progress: float) -> tuple[int, dict[str, float]]:
+        """Learn a little, `progress` of the way through. Returns the decisions used, and metrics.
+
+        All of its randomness comes from `rng`, which is what makes a resumed run exact.
+        """
+
+    @abstractmethod
+    def policy(self) -> Policy:
+        """The agent so far. Asking for it does not change what is learned."""
+
+    @abstractmethod
+    def state(self) -> dict[str, Any]:
+        """All that has been learned, as arrays and plain values."""
+
+    @abstractmethod
+    def restore(self, state: dict[str, Any]) -> None: ...
+
+
+def find_algorithm(name: str) -> type[Algorithm]:
+    refuse_unknown("algorithm", [name], ALGORITHMS)
+    algorithm: type[Algorithm] = resolve_name(ALGORITHMS[name])
+    return algorithm

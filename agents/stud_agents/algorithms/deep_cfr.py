@@ -18,35 +18,33 @@ from typing import Any
 import numpy as np
 import torch
 
-from stud_agents.features import Features, worth_choosing
-from stud_agents.networks import MASKED, VALUE_SCALE, NetworkPolicy, NetworkSettings, Trainer
-from stud_agents.reservoir import Reservoir, imitation_loss
-from stud_agents.settings import fresh_seeds
-from stud_env import Rules
-from stud_env.engine.state import NOBODY, NUM_ACTIONS, Array
-from stud_env.tables import Tables
+from stud_agents.algorithms import Algorithm
+from stud_agents.neural.features import Features, worth_choosing
+from stud_agents.neural.networks import MASKED, VALUE_SCALE, NetworkPolicy, NetworkSettings, Trainer
+from stud_agents.neural.reservoir import Reservoir, imitation_loss
+from stud_agents.settings import Batches, Hands, Rows, Share, Weight
+from stud_env import NUM_ACTIONS, Array, Rules, Tables, sample
 
 # How often each action is the one explored. It must not change during a run, or some iterations
 # would count for more than others in a situation's regrets.
 EXPLORE = np.array([0, 2, 2, 1, 1, 1, 1])
 
 
-@dataclass(frozen=True)
-class Settings(NetworkSettings):
-    traversals: int = 2048
-    """Deals walked in each iteration."""
-    reservoir: int = 2_000_000
-    """The most decisions kept in each of the two memories."""
-    regret_batches: int = 16
-    """In each iteration."""
-    strategy_batches: int = 6
-    latest_share: float = 0.3
-    """Of each batch of regrets, the part that comes from the latest iteration."""
-    slack: float = 0.04
-    """Added to each regret before matching, in small bets."""
+class DeepCFR(Algorithm):
+    @dataclass(frozen=True)
+    class Settings(NetworkSettings):
+        traversals: Hands = 2048
+        """Deals walked in each iteration."""
+        reservoir: Rows = 2_000_000
+        """The most decisions kept in each of the two memories."""
+        regret_batches: Batches = 16
+        """In each iteration."""
+        strategy_batches: Batches = 6
+        latest_share: Share = 0.3
+        """Of each batch of regrets, the part that comes from the latest iteration."""
+        slack: Weight = 0.04
+        """Added to each regret before matching, in small bets."""
 
-
-class Learner:
     def __init__(self, settings: Settings, rules: Rules) -> None:
         self.settings, self.rules = settings, rules
         self.features = Features(rules)
@@ -77,12 +75,12 @@ class Learner:
     ) -> Array:
         """Each table's value to its traverser. Where `exploring`, remember what is learned."""
         values = tables.rewards()[tables.every, traversers]
-        nodes = np.flatnonzero(tables.records["actor"] != NOBODY)
+        nodes = tables.waiting()
         if not len(nodes):
             return values
         self.visited += len(nodes)
         actors, traversers, exploring = (
-            tables.records["actor"][nodes],
+            tables.actors[nodes],
             traversers[nodes],
             exploring[nodes],
         )
@@ -94,11 +92,11 @@ class Learner:
         branching = exploring & (actors == traversers)
         odds = np.where(branching[:, None], masks * EXPLORE, strategy)
         # One roll for each step of the hand: the branches share luck, and so vary less.
-        drawn = tables.choose(nodes, odds / odds.sum(axis=1, keepdims=True))
+        drawn = sample(odds / odds.sum(axis=1, keepdims=True), tables.roll(nodes))
         followed = np.eye(NUM_ACTIONS, dtype=np.bool_)[drawn]
         parents, actions = np.nonzero(np.where(branching[:, None], masks, followed))
         children = tables.copy(nodes[parents])
-        children.act(children.every, np.ascontiguousarray(actions))
+        children.act(children.every, actions)
         outcomes = np.zeros(strategy.shape)
         onward = exploring[parents] & followed[parents, actions]
         outcomes[parents, actions] = self.traverse(
@@ -117,7 +115,7 @@ class Learner:
         settings, self.visited = self.settings, 0
         self.latest.clear()
         tables = Tables(self.rules, settings.traversals)
-        tables.deal(fresh_seeds(rng, len(tables)))
+        tables.deal(rng)
         traversers = rng.integers(self.rules.num_players, size=len(tables))
         weight = progress + 1e-3  # as in Linear CFR
         self.traverse(tables, traversers, np.ones(len(tables), np.bool_), rng, weight)

@@ -1,6 +1,6 @@
 """External-sampling Monte Carlo CFR (Lanctot and others, 2009), compiled, with linear weights.
 
-It is exact in the mini game and bucketed in the full one: see `stud_agents.buckets`.
+It is exact in the mini game and bucketed in the full one: see `stud_agents.tabular.buckets`.
 """
 
 from dataclasses import dataclass
@@ -9,48 +9,30 @@ from typing import Annotated, Any, Protocol
 import numpy as np
 
 from stud_agents import settings as base
-from stud_agents.buckets import (
+from stud_agents.algorithms import Algorithm
+from stud_agents.settings import Hands, Range, Rows
+from stud_agents.tabular.buckets import (
     ABSTRACTION,
     TablePolicy,
-    card_buckets,
     check_abstraction,
     mark,
+    situate,
     situation,
 )
-from stud_agents.walking import MAX_DEPTH, STATE_WORDS, as_words, copy_state
-from stud_env import Rules
+from stud_agents.tabular.walking import MAX_DEPTH, STATE_WORDS, as_words, copy_state
+from stud_env import Array, Rules, Tables
 from stud_env.engine import play
 from stud_env.engine.betting import faces_wager
 from stud_env.engine.chance import FOR_ACTION, scramble, uniform
-from stud_env.engine.kernel import compiled, kernel
-from stud_env.engine.observation import BETTING_ACTIONS
-from stud_env.engine.sets import count, first, has, only
-from stud_env.engine.state import (
-    BRING_IN,
-    CHECK_CALL,
-    FOLD,
-    NOBODY,
-    NUM_ACTIONS,
-    Array,
-    Number,
-    Table,
-    payoff,
-    record_type,
-)
+from stud_env.engine.state import BRING_IN, CHECK_CALL, FOLD, NOBODY, NUM_ACTIONS, Table, payoff
+from stud_env.native.kernel import compiled, kernel
+from stud_env.native.records import Number, record_type
+from stud_env.native.sets import count, first, has, only
+from stud_env.observation.fields import BETTING_ACTIONS
 from stud_env.policies.protocol import choose
-from stud_env.tables import Tables
+from stud_env.tables import fresh_seeds
 
 PerAction = Annotated[Array, (np.float64, NUM_ACTIONS)]
-
-
-@dataclass(frozen=True)
-class Settings(base.Settings):
-    decisions: int = 1_000_000_000
-    """How long to train, in nodes of the tree visited."""
-    deals: int = 4096
-    """In each iteration. Each is walked once for each seat."""
-    capacity: int = 4_000_000
-    """Places in the table of situations, at 120 bytes each."""
 
 
 class Entry(Protocol):
@@ -174,7 +156,16 @@ def _walk(
     return visited
 
 
-class Learner:
+class MCCFR(Algorithm):
+    @dataclass(frozen=True)
+    class Settings(base.Settings):
+        decisions: Annotated[int, Range(1, 10**15)] = 1_000_000_000
+        """How long to train, in nodes of the tree visited."""
+        deals: Hands = 4096
+        """In each iteration. Each is walked once for each seat."""
+        capacity: Rows = 4_000_000
+        """Places in the table of situations, at 120 bytes each."""
+
     def __init__(self, settings: Settings, rules: Rules) -> None:
         if rules.num_players != 2 or rules.untidy:
             raise ValueError("mccfr trains heads-up, without irregularities")
@@ -190,13 +181,13 @@ class Learner:
         for street in range(3, self.rules.last_street + 1):
             for seat in range(2):
                 observations, _ = tables.observe(tables.every, np.full(len(tables), seat))
-                buckets[:, seat, street - 3] = card_buckets(observations, self.rules)
+                buckets[:, seat, street - 3] = situate(observations, self.rules)[0]
             for _ in range(2):
                 tables.act(tables.every, np.where(records["bring_in_due"], BRING_IN, CHECK_CALL))
         return buckets
 
     def iterate(self, rng: np.random.Generator, progress: float) -> tuple[int, dict[str, float]]:
-        seeds = base.fresh_seeds(rng, len(self.tables))
+        seeds = fresh_seeds(rng, len(self.tables))
         buckets, table = self.bucket_deals(seeds), self.tables.records[:1]
         memory = self.entries, np.zeros(MAX_DEPTH, FRAME), np.zeros(2, np.int64)
         visited = _walk(table, as_words(table)[0], seeds, buckets, progress + 1e-6, *memory)

@@ -16,8 +16,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from stud_agents.features import Features
-from stud_agents.networks import (
+from stud_agents.algorithms import Algorithm
+from stud_agents.neural.features import Features
+from stud_agents.neural.networks import (
     MASKED,
     VALUE_SCALE,
     Network,
@@ -25,30 +26,10 @@ from stud_agents.networks import (
     NetworkSettings,
     Trainer,
 )
-from stud_agents.reservoir import Reservoir, imitation_loss
-from stud_agents.rollouts import roll_out
-from stud_env import Rules
-from stud_env.engine.state import Array
-from stud_env.tables import BY_CALLER, Tables
-
-
-@dataclass(frozen=True)
-class Settings(NetworkSettings):
-    hands: int = 4096
-    """Hands played in each iteration."""
-    response_share: float = 0.6
-    """The other seats that play the best response for a hand: the anticipatory parameter."""
-    exploring_share: float = 0.4
-    """The explorer's moves that are random."""
-    temperature: float = 0.05
-    """In small bets. The response mixes actions whose values are about this close."""
-    trace: float = 0.5
-    recency: float = 1.0
-    """A best response counts by (its iteration) ** recency in the average."""
-    reservoir: int = 2_000_000
-    """The most decisions kept for the average policy."""
-    imitation_batches: int = 8
-    """In each iteration."""
+from stud_agents.neural.reservoir import Reservoir, imitation_loss
+from stud_agents.neural.rollouts import roll_out
+from stud_agents.settings import Batches, Hands, Rows, Share, Weight
+from stud_env import BY_CALLER, Array, Rules, Tables
 
 
 def action_values(network: Network, features: Tensor, masks: Tensor) -> Tensor:
@@ -58,7 +39,25 @@ def action_values(network: Network, features: Tensor, masks: Tensor) -> Tensor:
     return values.masked_fill(~masks, MASKED)
 
 
-class Learner:
+class NFSP(Algorithm):
+    @dataclass(frozen=True)
+    class Settings(NetworkSettings):
+        hands: Hands = 4096
+        """Hands played in each iteration."""
+        response_share: Share = 0.6
+        """The other seats that play the best response for a hand: the anticipatory parameter."""
+        exploring_share: Share = 0.4
+        """The explorer's moves that are random."""
+        temperature: Weight = 0.05
+        """In small bets. The response mixes actions whose values are about this close."""
+        trace: Share = 0.5
+        recency: Weight = 1.0
+        """A best response counts by (its iteration) ** recency in the average."""
+        reservoir: Rows = 2_000_000
+        """The most decisions kept for the average policy."""
+        imitation_batches: Batches = 8
+        """In each iteration."""
+
     def __init__(self, settings: Settings, rules: Rules) -> None:
         self.settings = settings
         self.tables = Tables(rules, settings.hands)

@@ -10,48 +10,53 @@ learns to fold to river raises, and never finds that the bluff now pays. A log b
 
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import torch
 
-from stud_agents.features import Features
-from stud_agents.networks import VALUE_SCALE, NetworkPolicy, NetworkSettings, Trainer
-from stud_agents.rollouts import Rollout, roll_out
-from stud_env import Policy, Rules, load_policy
-from stud_env.engine.state import Array
-from stud_env.tables import BY_CALLER, Tables
+from stud_agents.algorithms import Algorithm
+from stud_agents.neural.features import Features
+from stud_agents.neural.networks import VALUE_SCALE, NetworkPolicy, NetworkSettings, Trainer
+from stud_agents.neural.rollouts import Rollout, roll_out
+from stud_agents.settings import Batches, Hands, Range, Share, Weight
+from stud_env import BY_CALLER, Array, Policy, Rules, Tables, load_policy
 
 SPARRING = ("random", "call", "raise")  # not the heuristic, which is kept for testing
+WATCHED = "value_loss", "entropy", "magnet_kl", "approx_kl", "clip_fraction"
 
 
-@dataclass(frozen=True)
-class Settings(NetworkSettings):
-    hands: int = 4096
-    """Hands played in each iteration."""
-    epochs: int = 1
-    clip: float = 0.2
-    trace: float = 0.8
-    """The λ of generalised advantage estimation."""
-    entropy: float = 0.2
-    """The entropy bonus at the start, in small bets a nat."""
-    final_entropy: float = 0.02
-    barrier: float = 0.1
-    """The weight of a log barrier, relative to the entropy bonus. It keeps every action in use."""
-    magnet: float = 0.2
-    """The weight of the KL divergence from the magnet, in small bets a nat."""
-    magnet_share: float = 0.1
-    """How far the magnet moves towards the network in each iteration."""
-    pool_size: int = 16
-    """Past opponents kept, evenly spaced over the run."""
-    pool_share: float = 0.1
-    """Tables where the learner meets a past self."""
-    sparring_share: float = 0.2
-    """Tables where it meets random, call or raise: self-play alone never sees their lines."""
-
-
-class Learner:
+class PPO(Algorithm):
     """Given a `target`, it plays only against that, starting from the target's own play."""
+
+    @dataclass(frozen=True)
+    class Settings(NetworkSettings):
+        hands: Hands = 4096
+        """Hands played in each iteration."""
+        epochs: Batches = 1
+        clip: Share = 0.2
+        trace: Share = 0.8
+        """The λ of generalised advantage estimation."""
+        entropy: Weight = 0.2
+        """The entropy bonus at the start, in small bets a nat."""
+        final_entropy: Weight = 0.02
+        barrier: Weight = 0.1
+        """A log barrier's weight, relative to the entropy bonus. It keeps every action in use."""
+        magnet: Weight = 0.2
+        """The weight of the KL divergence from the magnet, in small bets a nat."""
+        magnet_share: Share = 0.1
+        """How far the magnet moves towards the network in each iteration."""
+        pool_size: Annotated[int, Range(1, 1000)] = 16
+        """Past opponents kept, evenly spaced over the run."""
+        pool_share: Share = 0.1
+        """Tables where the learner meets a past self."""
+        sparring_share: Share = 0.2
+        """Tables where it meets random, call or raise: self-play alone never sees their lines."""
+
+        def __post_init__(self) -> None:
+            super().__post_init__()
+            if (total := self.pool_share + self.sparring_share) > 1 + 1e-9:
+                raise ValueError(f"pool_share and sparring_share sum to {total:g}, which is past 1")
 
     def __init__(self, settings: Settings, rules: Rules, target: Policy | None = None) -> None:
         self.settings, self.rules, self.target = settings, rules, target
@@ -113,7 +118,7 @@ class Learner:
             returns,
         )
         self.trainer.anneal(progress)
-        parts = torch.zeros(3)
+        watched = []
         for _ in range(settings.epochs):
             for features, masks, actions, old, advantages, targets in self.trainer.minibatches(
                 rng, *columns
@@ -136,8 +141,13 @@ class Learner:
                 self.trainer.descend(
                     value_loss - gain - entropy_weight * variety + settings.magnet * drift
                 )
-                parts = torch.stack([value_loss, entropy, drift]).detach()
-        return dict(zip(("value_loss", "entropy", "magnet_kl"), parts.tolist(), strict=True))
+                moved = (ratio - 1 - ratio.log()).mean(), (ratio != clipped).float().mean()
+                watched.append(torch.stack([value_loss, entropy, drift, *moved]).detach())
+        if not watched:
+            return {}
+        metrics = dict(zip(WATCHED, torch.stack(watched).mean(dim=0).tolist(), strict=True))
+        unexplained = np.var(returns - rollout.values) / (np.var(returns) + 1e-12)
+        return metrics | {"explained_variance": float(1 - unexplained)}
 
     def policy(self) -> NetworkPolicy:
         return NetworkPolicy(self.features, self.magnet)

@@ -7,7 +7,9 @@ from typing import Annotated
 import tyro
 
 from stud_agents.chart import chart
-from stud_agents.commands.options import table_for
+from stud_agents.commands.options import Game
+from stud_agents.experiments.plots import check_picture, save_figure
+from stud_env.files import printable
 from stud_env.rules import Variant
 
 
@@ -27,8 +29,8 @@ class Options:
 
 def main(arguments: list[str]) -> int:
     options = tyro.cli(Options, args=arguments, prog="stud chart", config=[tyro.conf.DisallowNone])
-    figure = chart(options.agent, table_for([options.agent], options.players, options.variant))
-    options.out.parent.mkdir(parents=True, exist_ok=True)
-    figure.savefig(options.out)
-    print(f"Wrote {options.out}")
+    check_picture(options.out)
+    rules = Game(options.players, options.variant).rules([options.agent], 2)
+    save_figure(chart(options.agent, rules), options.out)
+    print(printable(f"Wrote {options.out}"))
     return 0

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import tyro
 
-from stud_agents.commands.options import STYLE, Game, print_json, print_table
-from stud_agents.evaluation import DEFAULT_HANDS, evaluate, round_robin
+from stud_agents.commands.options import STYLE, Game
+from stud_agents.commands.output import print_json, print_table
+from stud_agents.experiments import plots
+from stud_agents.measure.evaluation import DEFAULT_HANDS, evaluate, round_robin
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Options:
     """Write the hands to this new .phhs file."""
     ray_address: str | None = None
     """Run a round robin's matches on this Ray cluster."""
-    config: Path | None = None
+    config: str | None = None
     """A TOML file whose [rules] to play by."""
     game: Game = field(default_factory=Game)
 
@@ -39,6 +41,8 @@ def main(arguments: list[str]) -> int:
         raise ValueError("--save writes one match, so it does not go with --round-robin")
     if options.ray_address and not options.round_robin:
         raise ValueError("--ray-address shares out the matches of a --round-robin")
+    if options.plot:
+        plots.check_picture(options.plot)
     (_round_robin if options.round_robin else _match)(options)
     return 0
 
@@ -49,18 +53,16 @@ def _match(options: Options) -> None:
         options.agents, rules, hands=options.hands, seed=options.seed, save=options.save
     )
     if options.json:
-        print_json(asdict(match))
+        print_json(asdict(match), rules)
     else:
-        title = (
-            f"{match.hands:,} hands; pairing removed {match.variance_removed:.0%} of the variance"
+        removed = round(100 * match.variance_removed)
+        title = f"{match.hands:,} hands" + f"; pairing removed {removed}% of the variance" * (
+            removed > 0
         )
-        print_table(
-            title, ("agent", "msb/hand, 95% interval"), [(r.agent, str(r)) for r in match.results]
-        )
+        rows = [(result.agent, str(result)) for result in match.results]
+        print_table(title, rules, ("agent", "msb/hand, 95% interval"), rows)
     if options.plot:
-        from stud_agents.plots import plot_results
-
-        plot_results(match.results, options.plot)
+        plots.plot_results(match.results, options.plot, rules)
 
 
 def _round_robin(options: Options) -> None:
@@ -71,14 +73,12 @@ def _round_robin(options: Options) -> None:
     grid = {pair[::-1]: match.results[1] for pair, match in matches.items()}
     grid |= {pair: match.results[0] for pair, match in matches.items()}
     if options.json:
-        print_json({"matches": [asdict(match) for match in matches.values()]})
+        print_json({"matches": [asdict(match) for match in matches.values()]}, rules)
     else:
         rows = [
             (name, *(str(grid.get((row, column), "")) for column in range(len(agents))))
             for row, name in enumerate(agents)
         ]
-        print_table("What each row wins from each column, in msb/hand", ("", *agents), rows)
+        print_table("What each row wins from each column, in msb/hand", rules, ("", *agents), rows)
     if options.plot:
-        from stud_agents.plots import plot_round_robin
-
-        plot_round_robin(agents, grid, options.plot)
+        plots.plot_round_robin(agents, grid, options.plot, rules)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import tyro
 
-from stud_agents.commands.options import table_for
+from stud_agents.commands.options import Game
 from stud_agents.terminal import play
 from stud_env.rules import Variant
 
@@ -35,7 +35,9 @@ class Options:
 
 def main(arguments: list[str]) -> int:
     options = tyro.cli(Options, args=arguments, prog="stud play", config=[tyro.conf.DisallowNone])
-    rules = table_for(options.agents, options.players, options.variant)
+    rules = Game(options.players, options.variant).rules(
+        options.agents, max(len(options.agents) + 1, 2)
+    )
     play(
         options.agents,
         rules,

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import tyro
 
-from stud_agents.plots import Clock, plot_runs
+from stud_agents.experiments.plots import Clock, check_picture, plot_runs
+from stud_env.files import printable
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ def main(arguments: list[str]) -> int:
     options = tyro.cli(Options, prog="stud plot", args=arguments)
     if not options.runs:
         raise ValueError("name at least one run's folder")
+    check_picture(options.out)
     plot_runs(options.runs, options.out, options.clock)
-    print(f"Wrote {options.out}")
+    print(printable(f"Wrote {options.out}"))
     return 0

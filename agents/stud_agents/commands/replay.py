@@ -52,12 +52,12 @@ def main(arguments: list[str]) -> int:
     tally = check_files(options.files, hand=options.hand, rake=options.rake, on_replay=review)
     print(tally)
     if gif is not None:
-        print(f"No hand to animate: {gif} was not written.")
+        print(printable(f"No hand to animate: {gif} was not written."))
     return 1 if tally.failed or gif is not None else 0
 
 
 def _step_through(history: History, replay: Replay, options: Options) -> None:
-    print(printable(history.place) + ("" if replay.chip == 1 else f" (a chip is {replay.chip:f})"))
+    print(printable(history.place))
     waiting = sys.stdin.isatty() and sys.stdout.isatty()
     for frame in text_frames(replay, options.seat, options.hidden):
         print(f"\n{frame}")

@@ -5,10 +5,12 @@ from pathlib import Path
 
 import tyro
 
-from stud_agents.commands.options import STYLE, print_table
+from stud_agents.commands.options import STYLE
+from stud_agents.commands.output import print_table
 from stud_agents.commands.progress import progress_bar
-from stud_agents.plots import Clock
-from stud_agents.sweeping import default_folder, sweep
+from stud_agents.experiments.plots import Clock
+from stud_agents.experiments.sweeping import default_folder, sweep
+from stud_agents.measure.intervals import plus_minus
 
 
 @dataclass(frozen=True)
@@ -38,11 +40,11 @@ def main(arguments: list[str]) -> int:
         )
     print_table(
         f"{out}: msb/hand, with 95% intervals across seeds",
+        rows[0].rules,
         ("", *rows[0].scores),
-        [(row.name, *(_score(*score) for score in row.scores.values())) for row in rows],
+        [
+            (row.name, *(plus_minus(*score, sign="") for score in row.scores.values()))
+            for row in rows
+        ],
     )
     return 0
-
-
-def _score(mean: float, interval: float | None) -> str:
-    return f"{mean:,.1f}" if interval is None else f"{mean:,.1f} ± {interval:,.1f}"

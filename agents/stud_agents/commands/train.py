@@ -8,11 +8,16 @@ from typing import Any
 
 import tyro
 
-from stud_agents.commands.options import STYLE, Game, print_table
+from stud_agents.algorithms import ALGORITHMS
+from stud_agents.commands.options import STYLE, Game
+from stud_agents.commands.output import print_table
 from stud_agents.commands.progress import progress_bar
-from stud_agents.recipes import ALGORITHMS, Recipe, config_for
-from stud_agents.runs import MEASURES, Run
-from stud_agents.training import Progress, resume, start
+from stud_agents.experiments.loop import Progress, Terminated
+from stud_agents.experiments.recipes import Recipe, config_for
+from stud_agents.experiments.runs import MEASURES, Run
+from stud_agents.experiments.training import has_more_to_do, resume, start
+from stud_agents.measure.intervals import plus_minus
+from stud_env.files import printable
 
 
 def main(arguments: list[str]) -> int:
@@ -34,9 +39,11 @@ def main(arguments: list[str]) -> int:
     elif flags or given.config or given.out:
         parser.error("--resume takes no other options: the run's config.toml has them")
     else:
-        recipe = Recipe.of(config_for(algorithm, Run.open(given.resume).config_file))
+        recipe = Run.open(given.resume).recipe
+        config_for(algorithm, Run(given.resume).config_file)  # is it that algorithm's run?
 
     folder = given.resume
+    trains = not folder or has_more_to_do(Run(folder))
     try:
         with progress_bar(recipe.algorithm) as show:
 
@@ -46,15 +53,15 @@ def main(arguments: list[str]) -> int:
                 show(progress.decisions / recipe.settings.decisions, _note(progress))
 
             run = resume(given.resume, watch) if given.resume else start(recipe, given.out, watch)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, Terminated):
         if folder:
-            print(f"Stopped. To carry on: stud train --resume {folder}", file=sys.stderr)
+            print(printable(f"Stopped. To carry on: stud train --resume {folder}"), file=sys.stderr)
         raise
     rows = [
-        (r["opponent"], f"{r['msb_per_hand']:+,.0f} ± {r['ci95']:,.0f}")
-        for r in run.report["results"]
+        (r["opponent"], plus_minus(r["msb_per_hand"], r["ci95"])) for r in run.report["results"]
     ]
-    print_table(f"Trained {run.folder}", ("against", "msb/hand, 95% interval"), rows)
+    title = f"Trained {run}" if trains else f"{run} had already finished"
+    print_table(title, recipe.rules, ("against", "msb/hand, 95% interval"), rows)
     return 0
 
 

@@ -1,0 +1,122 @@
+"""The one place where a name becomes an agent and a game.
+
+A scripted or shipped agent's name always means that agent: a folder of that name is `./ppo`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, cast
+
+from stud_agents import storage
+from stud_env import Agent, Policy, Rules
+from stud_env.policies import SCRIPTED, check_game, name_of, rules_of_policy
+
+AGENT_FILE = "agent.safetensors"
+WEIGHTS = Path(__file__).parent / "weights"
+
+# Each shipped name, and its files: one for each game that it plays.
+# The hardest to exploit comes first, as docs/benchmarks.md measures it.
+SHIPPED = {
+    "mccfr": ("mccfr",),
+    "ppo": ("ppo", "ppo-6", "ppo-razz", "ppo-hilo"),
+    "deep-cfr": ("deep-cfr",),
+    "nfsp": ("nfsp",),
+}
+# Names that bring their game with them.
+AT_A_TABLE: dict[str, tuple[str, dict[str, Any]]] = {
+    "ppo-6": ("ppo", {"num_players": 6, "variant": "high"}),
+    "ppo-razz": ("ppo", {"variant": "razz"}),
+    "ppo-hilo": ("ppo", {"variant": "hilo"}),
+}
+KINDS = {
+    "network": "stud_agents.neural.networks:NetworkPolicy",
+    "table": "stud_agents.tabular.buckets:TablePolicy",
+}
+
+
+def save_agent(path: Path, policy: Any) -> None:
+    """Its class, one of KINDS, makes it again from `(rules, content)`."""
+    content = {"kind": policy.kind, "rules": asdict(policy.rules), **policy.content()}
+    storage.save(path, storage.AGENT, content)
+
+
+def load_agent(name: str, rules: Rules) -> Policy | None:
+    """The entry point behind `stud_env.load_policy`."""
+    shipped, table = AT_A_TABLE.get(name, (name, {}))
+    asked = {key: getattr(rules, key) for key in table}
+    check_game(name, [f"{k} = {v}, not {asked[k]}" for k, v in table.items() if v != asked[k]])
+    files = _shipped_files(shipped) or _stored_files(name)
+    if not files:
+        return None
+    differences, path = min(((_trained_on(f).differences(rules), f) for f in files), key=_fewest)
+    check_game(name, differences)
+    content = storage.load(path, storage.AGENT)
+    policy = resolve_name(KINDS[content["kind"]]).from_content(rules, content)
+    policy.__name__ = name
+    return cast(Policy, policy)
+
+
+def strongest_agent(rules: Rules) -> str:
+    """The shipped agent that is hardest to exploit at this table."""
+    for name in SHIPPED:
+        if any(not _trained_on(path).differences(rules) for path in _shipped_files(name)):
+            return name
+    return "heuristic"
+
+
+def rules_for(agents: Sequence[Agent], seats: int = 2, **given: Any) -> Rules:
+    """The game to play: the fields given, over the game of the first agent that brings one.
+
+    A run or a loaded policy brings all its rules, and their amounts follow a new small bet. If no
+    agent brings any, the game is the default one, with `seats` seats.
+    """
+    for agent in agents:
+        if own := _own_rules(agent):
+            size = Rules(small_bet=given.get("small_bet", own.small_bet)).small_bet
+            return replace(own, **_in_proportion(own, size) | Rules.checked_fields(given))
+    names = [agent for agent in agents if isinstance(agent, str) and agent in AT_A_TABLE]
+    table = AT_A_TABLE[names[0]][1] if names else {}
+    return Rules.named(**{"num_players": seats} | table | given)
+
+
+def _own_rules(agent: Agent) -> Rules | None:
+    if callable(agent):
+        return rules_of_policy(agent)
+    files = _stored_files(name_of(agent))
+    return _trained_on(files[0]) if files else None
+
+
+def _in_proportion(rules: Rules, small_bet: int) -> dict[str, Any]:
+    def scaled(chips: Any) -> int:
+        return max(int(chips) * small_bet // rules.small_bet, min(int(chips), 1))
+
+    stacks = rules.stacks
+    amounts = {name: scaled(chips) for name, chips in rules.stakes._asdict().items()}
+    return amounts | {
+        "stacks": scaled(stacks) if isinstance(stacks, int) else [*map(scaled, stacks)]
+    }
+
+
+def _fewest(choice: tuple[list[str], Path]) -> int:
+    return len(choice[0])
+
+
+def _shipped_files(name: str) -> list[Path]:
+    return [WEIGHTS / f"{file}.safetensors" for file in SHIPPED.get(name, ())]
+
+
+def _stored_files(name: str) -> list[Path]:
+    path = Path(name)
+    if name in SCRIPTED | SHIPPED | AT_A_TABLE or not path.exists():
+        return []
+    if path.is_dir() and not (path / AGENT_FILE).exists():
+        raise ValueError(f"{name} is not a run's folder: it has no {AGENT_FILE}")
+    return [path / AGENT_FILE if path.is_dir() else path]
+
+
+def _trained_on(path: Path) -> Rules:
+    if storage.peek(path, "kind") not in KINDS:
+        raise ValueError(f"{path} does not hold an agent")
+    return Rules.of(**storage.peek(path, "rules"))

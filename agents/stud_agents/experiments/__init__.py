@@ -1,0 +1,1 @@
+"""Recipes, runs, the one training loop, trained responses and sweeps."""

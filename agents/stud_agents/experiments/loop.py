@@ -1,0 +1,103 @@
+"""The one training loop: it counts, saves now and then, and stops cleanly when it is told to."""
+
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from stud_agents.algorithms import Algorithm
+from stud_agents.settings import Settings
+from stud_env import THREADS
+
+
+class Terminated(SystemExit):
+    """SIGTERM, as KeyboardInterrupt is Ctrl-C."""
+
+    def __init__(self) -> None:
+        super().__init__(128 + signal.SIGTERM)
+
+
+STOPS = {signal.SIGINT: KeyboardInterrupt, signal.SIGTERM: Terminated}
+
+
+@dataclass
+class Progress:
+    """The clocks count training alone, without the measuring and the saving."""
+
+    iteration: int = 0
+    decisions: int = 0
+    seconds: float = 0.0
+    cpu_seconds: float = 0.0
+    curve: list[dict[str, float]] = field(default_factory=list)
+
+
+def learn(
+    learner: Algorithm,
+    settings: Settings,
+    progress: Progress,
+    *,
+    record: Callable[[int, dict[str, float]], None] = lambda decisions, metrics: None,
+    checkpoint: Callable[[], None] = lambda: None,
+    watch: Callable[[], None] = lambda: None,
+) -> None:
+    """Use up the budget. After each iteration: `record`, `checkpoint` if it is due, and `watch`."""
+    with _threads(settings.threads), _deferred_stop() as stops:
+        saved_at = time.monotonic()
+        while progress.decisions < settings.decisions and not stops:
+            record(*_iterate(learner, settings, progress))
+            if time.monotonic() - saved_at >= settings.checkpoint_seconds:
+                checkpoint()
+                saved_at = time.monotonic()
+            watch()
+        checkpoint()
+
+
+def _iterate(
+    learner: Algorithm, settings: Settings, progress: Progress
+) -> tuple[int, dict[str, float]]:
+    clock, cpu_clock = time.perf_counter(), time.process_time()
+    rng = np.random.default_rng([settings.seed, progress.iteration])
+    decisions, metrics = learner.iterate(rng, progress.decisions / settings.decisions)
+    if decisions <= 0:
+        raise ValueError("a whole iteration gave the learner no decision to make")
+    progress.iteration += 1
+    progress.decisions += int(decisions)
+    progress.seconds += time.perf_counter() - clock
+    progress.cpu_seconds += time.process_time() - cpu_clock
+    return int(decisions), metrics
+
+
+@contextmanager
+def _threads(threads: int) -> Iterator[None]:
+    with ExitStack() as undo:
+        if threads:
+            undo.callback(THREADS.reset, THREADS.set(threads))
+        if threads and (torch := sys.modules.get("torch")):
+            undo.callback(torch.set_num_threads, torch.get_num_threads())
+            torch.set_num_threads(threads)
+        yield
+
+
+@contextmanager
+def _deferred_stop() -> Iterator[list[int]]:
+    """Ctrl-C and SIGTERM wait for the end of the block. A second Ctrl-C does not."""
+    stops: list[int] = []
+
+    def on_signal(number: int, _: object) -> None:
+        if stops and number == signal.SIGINT:
+            raise KeyboardInterrupt
+        stops.append(number)
+
+    with ExitStack() as undo:
+        if threading.current_thread() is threading.main_thread():
+            for number in STOPS:
+                before = signal.signal(number, on_signal)
+                undo.callback(signal.signal, number, before or signal.SIG_DFL)
+        yield stops
+    if stops:
+        raise STOPS[signal.Signals(stops[0])]

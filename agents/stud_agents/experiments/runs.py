@@ -1,0 +1,133 @@
+"""A run's folder."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from stud_agents import storage
+from stud_agents.catalog import AGENT_FILE
+from stud_agents.experiments.recipes import Recipe, read_config
+from stud_env import Rules
+from stud_env.files import replacing
+from stud_env.policies import name_of
+
+# What a point on a learning curve may hold, besides its clocks.
+MEASURES = {"against_heuristic": "against heuristic", "exploitability": "exploitability"}
+LOCK = ".lock"
+DRAFTS = ".*.partial*", ".tmp??????"  # ours, and those of safetensors
+
+
+def about(rules: Rules) -> dict[str, Any]:
+    """How a result names its game: in words, and field by field."""
+    return {"game": str(rules), "rules": asdict(rules)}
+
+
+def clear_drafts(folder: Path) -> None:
+    """What a killed process was writing."""
+    for pattern in DRAFTS:
+        for draft in folder.glob(pattern):
+            draft.unlink()
+
+
+@dataclass(frozen=True)
+class Run:
+    """Wherever an agent is named, a Run or its folder will do."""
+
+    folder: Path
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
+
+    def __str__(self) -> str:
+        return name_of(self.folder)
+
+    @classmethod
+    def create(cls, recipe: Recipe, folder: Path | None) -> "Run":
+        """Claim a folder that holds nothing: the one given, or a new one under runs/."""
+        if folder is None:
+            folder = _new_folder(f"{recipe.algorithm}-{time.strftime('%Y%m%d-%H%M%S')}")
+        folder.mkdir(parents=True, exist_ok=True)
+        run = cls(folder)
+        run._check_empty()  # before a lock is left in somebody else's folder
+        with run.sole_use():
+            run._check_empty()
+            with replacing(run.config_file) as draft:
+                draft.write_text(recipe.toml(), encoding="utf-8")
+        return run
+
+    @classmethod
+    def open(cls, folder: Path) -> "Run":
+        run = cls(folder)
+        if not run.config_file.is_file():
+            raise ValueError(f"{folder} is not a run's folder: it has no {run.config_file.name}")
+        return run
+
+    @contextmanager
+    def sole_use(self) -> Iterator[None]:
+        try:
+            with FileLock(self.folder / LOCK, blocking=False):
+                clear_drafts(self.folder)
+                yield
+        except Timeout:
+            raise ValueError(f"{self.folder} is being trained by another process") from None
+
+    def _check_empty(self) -> None:
+        left = [file for file in self.folder.iterdir() if not file.match(".config.partial.toml")]
+        if any(file.name != LOCK for file in left):
+            raise FileExistsError(
+                f"{self} is not empty: choose another folder, or carry on with --resume {self}"
+            )
+
+    @property
+    def config_file(self) -> Path:
+        return self.folder / "config.toml"
+
+    @property
+    def agent_file(self) -> Path:
+        return self.folder / AGENT_FILE
+
+    @property
+    def checkpoint_file(self) -> Path:
+        return self.folder / "checkpoint.safetensors"
+
+    @property
+    def report_file(self) -> Path:
+        return self.folder / "report.json"
+
+    @property
+    def recipe(self) -> Recipe:
+        config = read_config(self.config_file)
+        last = "mini_game" if config.get("format") == 1 else list(asdict(Rules()))[-1]
+        if last not in config.get("rules", {}):  # defaults would make it another run
+            raise ValueError(f"{self.config_file} is cut short: it should end with {last}")
+        return Recipe.of(config)
+
+    @property
+    def report(self) -> dict[str, Any]:
+        """The learning `curve` so far and, once the run has finished, its `results`."""
+        if not self.report_file.exists():
+            return {"curve": []}
+        return storage.read_json(self.report_file, storage.REPORT)
+
+    @property
+    def finished(self) -> bool:
+        return "results" in self.report
+
+    def write_report(self, rules: Rules, **report: Any) -> None:
+        storage.write_json(self.report_file, storage.REPORT, about(rules) | report)
+
+
+def _new_folder(name: str) -> Path:
+    Path("runs").mkdir(exist_ok=True)
+    for attempt in count():
+        folder = Path("runs", f"{name}-{attempt}" if attempt else name)
+        with suppress(FileExistsError):
+            folder.mkdir()
+            break
+    return folder

@@ -1,0 +1,139 @@
+"""Trains any algorithm into a run's folder, with curves and checkpoints, and resumes it."""
+
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from stud_agents import storage
+from stud_agents.algorithms import Algorithm
+from stud_agents.catalog import save_agent
+from stud_agents.experiments.board import Board
+from stud_agents.experiments.loop import Progress, learn
+from stud_agents.experiments.recipes import Recipe, Source, config_for, parse_config
+from stud_agents.experiments.runs import Run
+from stud_agents.measure.evaluation import evaluate
+from stud_agents.measure.mini_tree import MAX_RAISES, exact_winnings
+from stud_env import Policy, Rules
+from stud_env.policies import SCRIPTED
+
+Watcher = Callable[[Run, Progress], None]
+
+# What may be edited in a run's config.toml before it is resumed.
+MAY_CHANGE = "decisions", "device", "threads", "checkpoint_seconds"
+
+
+def train(
+    algorithm: str | None = None,
+    *,
+    config: Source | None = None,
+    out: Source | None = None,
+    rules: Rules | None = None,
+    watch: Watcher | None = None,
+    **settings: Any,
+) -> Run:
+    """Train into a new folder. `rules` and the keyword settings override the config's."""
+    values = config_for(algorithm, config) | settings | ({"rules": rules} if rules else {})
+    return start(Recipe.of(values), None if out is None else Path(out), watch)
+
+
+def start(recipe: Recipe, out: Path | None, watch: Watcher | None = None) -> Run:
+    learner = recipe.learner()  # first, so that a recipe that cannot run leaves no folder behind
+    return _carry_on(Run.create(recipe, out), recipe, learner, watch)
+
+
+def resume(folder: Source, watch: Watcher | None = None) -> Run:
+    """Finish a run from its last checkpoint, exactly as if it had never stopped.
+
+    A finished run trains on if the `decisions` in its config have been raised.
+    """
+    run = Run.open(Path(folder))
+    recipe = run.recipe
+    return _carry_on(run, recipe, recipe.learner(), watch) if has_more_to_do(run) else run
+
+
+def has_more_to_do(run: Run) -> bool:
+    recipe, report = run.recipe, run.report
+    if run.checkpoint_file.exists():
+        _check_unchanged(run, recipe)
+        done = storage.peek(run.checkpoint_file, "progress")["decisions"]
+        return not run.finished or done < recipe.settings.decisions
+    done = report.get("decisions") or max((p["decisions"] for p in report["curve"]), default=None)
+    if run.finished and done is not None and done < recipe.settings.decisions:
+        raise ValueError(
+            f"{run} finished at {done:,} decisions, and has no checkpoint to go on from"
+        )
+    return not run.finished
+
+
+def _check_unchanged(run: Run, recipe: Recipe) -> None:
+    text = storage.peek(run.checkpoint_file, "recipe")
+    saved = Recipe.of(parse_config(str(text), run.checkpoint_file))
+    edits = {name: getattr(recipe.settings, name) for name in MAY_CHANGE}
+    if replace(saved, settings=replace(saved.settings, **edits)) != recipe:
+        raise ValueError(
+            f"{run.config_file} has been changed since the checkpoint was made; "
+            f"only {', '.join(MAY_CHANGE)} may be"
+        )
+
+
+def _carry_on(run: Run, recipe: Recipe, learner: Algorithm, watch: Watcher | None) -> Run:
+    settings, progress = recipe.settings, Progress()
+
+    def record(decisions: int, metrics: dict[str, float]) -> None:
+        before, after = progress.decisions - decisions, min(progress.decisions, settings.decisions)
+        points = [done * settings.reports // settings.decisions for done in (before, after)]
+        scores = _measure(learner.policy(), recipe) if points[0] < points[1] else {}
+        if scores:
+            clocks = {
+                key: getattr(progress, key) for key in ("decisions", "seconds", "cpu_seconds")
+            }
+            progress.curve.append(clocks | scores)
+        board.add(progress.decisions, metrics | scores)
+
+    def write_report(**results: Any) -> None:
+        run.write_report(
+            recipe.rules, decisions=progress.decisions, curve=progress.curve, **results
+        )
+
+    def checkpoint() -> None:
+        if run.finished:
+            write_report()  # the results are about to be those of an earlier agent
+        state = {"recipe": recipe.toml(), "progress": asdict(progress), "learner": learner.state()}
+        storage.save(run.checkpoint_file, storage.CHECKPOINT, state)
+        save_agent(run.agent_file, learner.policy())
+        write_report()
+
+    with run.sole_use():
+        if run.checkpoint_file.exists():
+            saved = storage.load(run.checkpoint_file, storage.CHECKPOINT)
+            progress = Progress(**saved["progress"])
+            learner.restore(saved.pop("learner"))
+        board = Board(run.folder, progress.decisions)
+        learn(
+            learner,
+            settings,
+            progress,
+            record=record,
+            checkpoint=checkpoint,
+            watch=lambda: watch(run, progress) if watch else None,
+        )
+        write_report(results=_final_results(run, recipe))
+    return run
+
+
+def _measure(policy: Policy, recipe: Recipe) -> dict[str, float]:
+    rules = recipe.rules
+    if rules.mini_game and rules.max_raises <= MAX_RAISES:
+        return {"exploitability": exact_winnings(policy, rules)}
+    match = evaluate([policy, "heuristic"], rules, hands=recipe.settings.report_hands)
+    return {"against_heuristic": match.results[0].msb_per_hand}
+
+
+def _final_results(run: Run, recipe: Recipe) -> list[dict[str, Any]]:
+    """Of the agent as it was saved, on deals that the curve did not use."""
+    results, hands = [], recipe.settings.report_hands
+    for name in SCRIPTED:
+        won = evaluate([run.agent_file, name], recipe.rules, hands=hands, seed=1).results[0]
+        results.append({"opponent": name, "msb_per_hand": won.msb_per_hand, "ci95": won.ci95})
+    return results

@@ -1,0 +1,1 @@
+"""How good an agent is: duplicate matches, intervals and exact responses."""

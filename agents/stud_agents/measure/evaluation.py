@@ -1,0 +1,149 @@
+"""Duplicate evaluation: every deal is played once from each seat."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from stud_agents.catalog import rules_for
+from stud_agents.measure.intervals import ci95, largest_win, plus_minus
+from stud_agents.measure.jobs import run_jobs
+from stud_env import Agent, Array, Hand, Policy, Rules, Tables, load_policy, play_out
+from stud_env.history import write_hands
+from stud_env.policies import name_of
+from stud_env.rules import whole_number
+from stud_env.tables import first_seeds
+
+DEFAULT_HANDS = 100_000
+MAX_HANDS = 10**8
+TABLES = 8192
+
+
+@dataclass(frozen=True)
+class Result:
+    agent: str
+    msb_per_hand: float
+    ci95: float
+    """Half the width of the 95% interval."""
+
+    def __str__(self) -> str:
+        return plus_minus(self.msb_per_hand, self.ci95)
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    hands: int
+    results: list[Result]
+    """In the order that the agents were named."""
+    variance_removed: float
+    """The share of the first agent's variance that the pairing took away, if it took any."""
+    rules: Rules
+
+
+def evaluate(
+    agents: Sequence[Agent],
+    rules: Rules | None = None,
+    *,
+    hands: int = DEFAULT_HANDS,
+    seed: int = 0,
+    save: str | os.PathLike[str] | None = None,
+) -> Evaluation:
+    """Seat the agents in order, the last one filling any spare seats, and rotate them.
+
+    `hands` is rounded up to whole rotations. `save` names a new .phhs file for the hands.
+    """
+    if isinstance(agents, str) or not 2 <= len(agents) <= 8:
+        raise ValueError("name two to eight agents")
+    rules = Rules.of(rules or rules_for(agents, len(agents)))
+    seats = rules.num_players
+    if len(agents) > seats:
+        raise ValueError(f"{len(agents)} agents do not fit a game of {seats} seats")
+    deals = -(-whole_number("hands", hands, 2 * seats, MAX_HANDS) // seats)
+    policies = [load_policy(agent, rules) for agent in agents]
+    names = [name_of(agent) for agent in agents]
+    line_up = np.minimum(np.arange(seats), len(agents) - 1)
+
+    # An agent's mean over a deal's rotations is one sample: the rotations are not independent.
+    samples, squares = np.zeros((deals, len(agents))), np.zeros(len(agents))
+
+    def play() -> Iterator[tuple[Hand, list[str]]]:
+        for span, tables, seating in _rotations(policies, line_up, rules, deals, seed):
+            share = (seating[:, None] == np.arange(len(agents))) / np.bincount(seating)
+            won = 1000 * tables.rewards() @ share
+            samples[span] += won / seats
+            squares[:] += (won**2).sum(axis=0)
+            for index in range(len(tables) if save else 0):
+                yield tables.hand(index), [names[agent] for agent in seating]
+
+    if save is None:
+        list(play())
+    else:
+        write_hands(Path(save), play())
+    means = samples.mean(axis=0)
+    unpaired = (squares[0] / (deals * seats) - means[0] ** 2) / seats
+    swings = 1000 * largest_win(rules) / seats / np.bincount(line_up)
+    results = [
+        Result(name, float(means[agent]), ci95(samples[:, agent], swings[agent]))
+        for agent, name in enumerate(names)
+    ]
+    removed = max(1 - samples[:, 0].var() / unpaired, 0) if unpaired > 0 else 0
+    return Evaluation(deals * seats, results, float(removed), rules)
+
+
+def _rotations(
+    policies: Sequence[Policy], line_up: Array, rules: Rules, deals: int, seed: int
+) -> Iterator[tuple[slice, Tables, Array]]:
+    """Finished tables. Each plays exactly one hand, so short hands are not favoured."""
+    seeds = first_seeds(seed, deals)
+    for start in range(0, deals, TABLES):
+        span = slice(start, start + TABLES)
+        tables = Tables(rules, len(seeds[span]))
+        for shift in range(rules.num_players):
+            seating = np.roll(line_up, shift)
+            tables.deal(seeds[span])
+            play_out(tables, policies, np.tile(seating, (len(tables), 1)))
+            yield span, tables, seating
+
+
+def round_robin(
+    agents: Sequence[Agent],
+    rules: Rules | None = None,
+    *,
+    hands: int = DEFAULT_HANDS,
+    seed: int = 0,
+    ray_address: str | None = None,
+) -> dict[tuple[int, int], Evaluation]:
+    """Each agent against each other, keyed by their places in `agents`.
+
+    With more than two seats, the first of a pair sits among copies of the second.
+    """
+    if isinstance(agents, str) or len(agents) < 2:
+        raise ValueError("name at least two agents")
+    rules = Rules.of(rules or rules_for(agents))
+    # Loaded here and sent whole, so that a cluster's workers need none of this machine's files.
+    policies = [load_policy(agent, rules) for agent in agents]
+    whole_number("hands", hands, 2 * rules.num_players, MAX_HANDS)
+    pairs = list(combinations(range(len(agents)), 2))
+    if rules.num_players > 2:
+        pairs += [(second, first) for first, second in pairs]
+    jobs = {
+        pair: ([_Named(policies[i], name_of(agents[i])) for i in pair], rules, hands, seed)
+        for pair in pairs
+    }
+    finished = dict(run_jobs(_match, jobs, ray_address))
+    return {pair: finished[pair] for pair in pairs}
+
+
+class _Named:
+    def __init__(self, policy: Policy, name: str) -> None:
+        self.policy, self.__name__ = policy, name
+
+    def __call__(self, observations: Array, masks: Array) -> Array:
+        return self.policy(observations, masks)
+
+
+def _match(agents: Sequence[Agent], rules: Rules, hands: int, seed: int) -> Evaluation:
+    return evaluate(agents, rules, hands=hands, seed=seed)

@@ -1,0 +1,1 @@
+"""What the torch learners share: features, networks, rollouts and memories."""

@@ -1,0 +1,1 @@
+"""What table-based learners share: buckets, and branching the engine."""

@@ -1,0 +1,1 @@
+"""Text to a hand's fields and record, and a hand back to text."""

@@ -1,0 +1,1 @@
+"""Plays a record through the engine."""

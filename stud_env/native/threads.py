@@ -1,0 +1,45 @@
+"""Shares a kernel's rows out among threads. Kernels release the GIL."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
+from functools import cache
+from typing import Any
+
+import numba
+
+ROWS_WORTH_A_THREAD = 64
+
+# How many threads equity and features may use. It starts as NUMBA_NUM_THREADS: one for each core.
+THREADS: ContextVar[int] = ContextVar("threads", default=numba.config.NUMBA_NUM_THREADS)
+
+
+@cache
+def _workers(process: int) -> ThreadPoolExecutor:
+    """One pool per process: a forked child has none of its parent's threads."""
+    return ThreadPoolExecutor(os.cpu_count())
+
+
+def in_parallel(
+    kernel: Callable[..., None],
+    rows: int,
+    *arguments: Any,
+    threads: int | None = None,
+    head_start: int = 0,
+) -> None:
+    """Call `kernel(start, stop, *arguments)` over all the rows.
+
+    The caller's thread takes `head_start` rows more than the others, which have to be woken first.
+    """
+    if threads is None:
+        threads = max(1, min(THREADS.get(), rows // ROWS_WORTH_A_THREAD))
+    share = max(rows - head_start, 0) // threads
+    own, jobs = rows - share * (threads - 1), []
+    for start in range(own, rows, share or 1):
+        jobs.append(_workers(os.getpid()).submit(kernel, start, start + share, *arguments))
+    try:
+        kernel(0, own, *arguments)
+    finally:
+        for job in jobs:
+            job.result()

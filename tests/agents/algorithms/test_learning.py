@@ -1,0 +1,133 @@
+"""Each algorithm learns, repeats itself for a seed, and resumes exactly."""
+
+import numpy as np
+import pytest
+from learners import QUIET, SMALL, learn, weights
+
+from stud_agents import evaluate, exploit, resume, train
+from stud_agents.algorithms import ALGORITHMS
+from stud_agents.algorithms.ppo import PPO
+from stud_env import BatchEnv, Rules
+
+slow = pytest.mark.slow
+# Decisions, and the exploitability to get under. Untrained it is over 700; always calling is 514.
+IN_THE_MINI_GAME = {
+    "ppo": (600_000, 225),
+    "nfsp": (600_000, 240),
+    "deep-cfr": (400_000, 225),
+    "mccfr": (3_000_000, 100),
+}
+
+
+def learns_the_mini_game(algorithm, **changes):
+    decisions, bound = IN_THE_MINI_GAME[algorithm]
+    memory = {"reservoir": 200_000} if "reservoir" in SMALL[algorithm] else {}
+    policy = learn(algorithm, Rules.mini(), decisions, **memory | changes)
+    return exploit(policy).msb_per_hand < bound
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_it_becomes_hard_to_exploit_in_the_mini_game(algorithm):
+    assert learns_the_mini_game(algorithm)
+
+
+@slow
+@pytest.mark.parametrize(
+    ("algorithm", "without"),
+    [
+        ("ppo", {"magnet": 0, "entropy": 0, "final_entropy": 0, "barrier": 0}),
+        ("ppo", {"entropy": 0, "final_entropy": 0}),
+        ("nfsp", {"reservoir": 300}),  # no average
+        ("nfsp", {"exploring_share": 0}),
+        ("deep-cfr", {"reservoir": 300}),  # no sum of regrets
+    ],
+    ids=str,
+)
+def test_it_does_not_without_an_essential_part(algorithm, without):
+    assert not learns_the_mini_game(algorithm, **without)
+
+
+def test_the_magnet_holds_ppo_near_where_it_started():
+    def strays(magnet):
+        settings = SMALL["ppo"] | {"magnet": magnet, "magnet_share": 0}
+        learner = PPO(PPO.Settings(**settings), Rules.mini())
+        return [learner.iterate(np.random.default_rng(i), 0)[1] for i in range(20)][-1]["magnet_kl"]
+
+    assert strays(PPO.Settings.magnet * 10) < strays(1e-9) / 3
+
+
+def test_the_barrier_keeps_ppos_rarest_actions_alive():
+    step = BatchEnv(Rules.mini(), 500, seed=0)
+    seen = step.step(step.reset().action_mask.argmax(axis=1))[:2]
+    rarest = [
+        learn("ppo", Rules.mini(), 80_000, barrier=barrier)(*seen)[seen[1] == 1].min()
+        for barrier in (0, PPO.Settings.barrier)
+    ]
+    assert rarest[0] < rarest[1] / 3
+
+
+@slow
+@pytest.mark.parametrize(
+    ("algorithm", "decisions", "memory", "most_lost"),
+    [
+        ("ppo", 300_000, {}, 400),
+        ("nfsp", 400_000, {"reservoir": 200_000}, 400),
+        ("deep-cfr", 1_000_000, {"reservoir": 200_000}, 400),
+        ("mccfr", 20_000_000, {"capacity": 2_000_000}, 750),
+    ],
+)
+def test_it_learns_the_full_game(algorithm, decisions, memory, most_lost):
+    # `heuristic` wins about 900 or more from both `random` and `call`.
+    policy = learn(algorithm, Rules(), decisions, **memory)
+    won = [evaluate([policy, rival], hands=6000).results[0] for rival in ("call", "heuristic")]
+    assert won[0].msb_per_hand > 250
+    assert won[1].msb_per_hand > -most_lost
+
+
+@slow
+@pytest.mark.parametrize(
+    "rules", [Rules(variant="razz"), Rules(variant="hilo"), Rules(num_players=6)]
+)
+def test_ppo_learns_other_games(rules):
+    won = evaluate([learn("ppo", rules, 120_000), "call"], rules, hands=6000).results[0]
+    assert won.msb_per_hand > won.ci95
+
+
+@pytest.mark.parametrize("algorithm", ["ppo", "nfsp", "deep-cfr"])
+def test_it_trains_on_the_largest_untidy_table(algorithm):
+    rules = Rules(num_players=8, max_raises=6, stacks=30, exposed_card_rate=0.2, absence_rate=0.2)
+    policy = learn(algorithm, rules, 1)
+    assert evaluate([policy, "call"], rules, hands=400).results[0].ci95 > 0
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_a_run_that_crashes_and_resumes_equals_one_that_did_not(algorithm, tmp_path):
+    decisions = 700_000 if algorithm == "mccfr" else 50_000 if algorithm == "deep-cfr" else 20_000
+    settings = SMALL[algorithm] | QUIET | {"decisions": decisions, "checkpoint_seconds": 0}
+
+    def crash(run, progress):
+        if progress.iteration == 2:
+            raise RuntimeError("power cut")
+
+    whole = train(algorithm, out=tmp_path / "whole", **settings | {"checkpoint_seconds": 1e6})
+    with pytest.raises(RuntimeError, match="power cut"):
+        train(algorithm, out=tmp_path / "broken", watch=crash, **settings)
+    seen = []
+    resumed = resume(tmp_path / "broken", lambda run, progress: seen.append(progress.iteration))
+    assert seen[0] == 3
+    assert np.array_equal(weights(resumed), weights(whole))
+    other = train(
+        algorithm, out=tmp_path / "other", **settings | {"seed": 1, "checkpoint_seconds": 1e6}
+    )
+    assert not np.array_equal(weights(other), weights(whole))
+
+
+def test_mccfr_is_heads_up_only_and_leaves_no_folder(tmp_path):
+    with pytest.raises(ValueError, match="heads-up"):
+        train("mccfr", rules=Rules(num_players=3), out=tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+def test_mccfr_says_when_its_table_is_full(tmp_path):
+    with pytest.raises(ValueError, match="capacity"):
+        train("mccfr", capacity=100, deals=64, out=tmp_path / "run")

@@ -13,6 +13,7 @@ from stud_env.policies.equity import equity
 from stud_env.policies.loading import Agent, load_policy
 from stud_env.policies.protocol import Policy, ask, sample
 from stud_env.policies.seating import BY_CALLER, play_out
+from stud_env.ranges import PublicState, Range
 from stud_env.rules import Action, IllegalActionError, Rules
 from stud_env.tables import Tables
 
@@ -29,6 +30,8 @@ __all__ = [
     "Layout",
     "Policy",
     "Pool",
+    "PublicState",
+    "Range",
     "Rules",
     "Tables",
     "ask",

@@ -118,8 +118,8 @@ class Hand:
             raise TypeError(f"rules must be a Rules, not {rules!r}")
         self._attach(rules, empty_table(rules))
         for irregularity in irregularities:
-            if rules.mini_game:
-                raise ValueError("the mini game has no irregularities")
+            if rules.solvable:
+                raise ValueError(f"the {rules.deal.size} game has no irregularities")
             stage(self.table, irregularity)
         if room is not None:
             stage_room(self.table, room)

@@ -51,12 +51,39 @@ def refuse_unknown(kind: str, given: Iterable[str], known: Iterable[str]) -> Non
             raise ValueError(f"unknown {kind} {name!r}; {hint}")
 
 
+class Deal(NamedTuple):
+    """The deck, and the cards that each player gets from it."""
+
+    size: str
+    ranks: str
+    suits: str
+    hole_cards: int
+    """Dealt down on third street, before the door card."""
+    last_street: int
+    river: int
+    """The street whose card comes down, if the hand lasts so long."""
+
+
+FULL_DEAL = Deal("full", "23456789TJQKA", "cdhs", 2, 7, 7)
+SMALL_DEALS = {  # by the field of Rules that chooses each
+    "micro_game": Deal("micro", "QKA", "hs", 0, 4, 4),
+    "mini_game": Deal("mini", "JQKA", "hs", 1, 4, 7),
+    "midi_game": Deal("midi", "TJQKA", "hs", 1, 5, 5),
+}
+
+
+def small_game(field: str) -> dict[str, Any]:
+    """The fields of Rules that make a small game as it is usually played."""
+    open_pair = {"open_pair_big_bet": False} if field == "midi_game" else {}
+    return {field: True, "max_raises": 1} | open_pair
+
+
 class Game(NamedTuple):
     """The part of the rules that stays the same whatever the stakes and stacks."""
 
     num_players: int
     variant: Variant
-    mini_game: bool
+    size: str
     max_raises: int
     open_pair_big_bet: bool
 
@@ -113,6 +140,10 @@ class Rules:
     """The chance that a player misses the hand."""
     mini_game: bool = False
     """Eight cards, one hole card and two streets: see `Rules.mini`."""
+    micro_game: bool = False
+    """Six cards, a door card and a river: see `Rules.micro`."""
+    midi_game: bool = False
+    """Ten cards and three streets: see `Rules.midi`."""
     _derived: InitVar[tuple[int, ...]] = ()
     """What followed from the small bet. `dataclasses.replace` hands it on, so it follows again."""
 
@@ -156,14 +187,19 @@ class Rules:
                 raise ValueError(f"{field.name} must be True or False, not {value!r}")
             if field.type is float and not (isinstance(value, Real) and 0 <= float(value) <= 1):
                 raise ValueError(f"{field.name} must be a probability from 0 to 1, not {value!r}")
-        if self.mini_game and (self.num_players != 2 or self.variant != "high" or self.untidy):
-            raise ValueError("the mini game is heads-up stud high, without irregularities")
+        if sum(getattr(self, name) for name in SMALL_DEALS) > 1:
+            raise ValueError(f"set at most one of {', '.join(SMALL_DEALS)}")
+        if self.solvable and (self.num_players != 2 or self.variant != "high" or self.untidy):
+            size = self.deal.size
+            raise ValueError(f"the {size} game is heads-up stud high, without irregularities")
 
     def __str__(self) -> str:
         seats = "heads-up" if self.num_players == 2 else f"{self.num_players}-handed"
-        name = "mini stud" if self.mini_game else f"{seats} {_VARIANT_NAMES[self.variant]}"
+        name = (
+            f"{self.deal.size} stud" if self.solvable else f"{seats} {_VARIANT_NAMES[self.variant]}"
+        )
         stacks = [self.stacks] if isinstance(self.stacks, int) else self.stacks
-        usual = Rules.mini() if self.mini_game else Rules()
+        usual = Rules.named(**{field: getattr(self, field) for field in SMALL_DEALS})
         said = ("num_players", "variant", "stacks", *Stakes._fields)
         options = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in said}
         return ", ".join(
@@ -194,7 +230,8 @@ class Rules:
     @classmethod
     def named(cls, **options: Any) -> Self:
         """The rules that a config or flags name, where a small game brings its own defaults."""
-        return cls.mini(**options) if options.get("mini_game") else cls.of(**options)
+        chosen = next(filter(options.get, SMALL_DEALS), None)
+        return cls.of(**(small_game(chosen) if chosen else {}) | options)
 
     @classmethod
     def card_room(cls, **options: Any) -> Self:
@@ -205,12 +242,22 @@ class Rules:
     @classmethod
     def mini(cls, **options: Any) -> Self:
         """A solvable heads-up stud: jack to ace in two suits, one hole card, two streets."""
-        return cls.of(**{"mini_game": True, "max_raises": 1, **options})
+        return cls.named(**{"mini_game": True} | options)
+
+    @classmethod
+    def micro(cls, **options: Any) -> Self:
+        """The smallest: queen to ace in two suits, a door card, and then a river dealt down."""
+        return cls.named(**{"micro_game": True} | options)
+
+    @classmethod
+    def midi(cls, **options: Any) -> Self:
+        """The largest that can be solved: ten to ace in two suits, and a big-bet river on fifth."""
+        return cls.named(**{"midi_game": True} | options)
 
     @property
     def game(self) -> Game:
         open_pair = self.open_pair_big_bet and self.variant == "high"
-        return Game(self.num_players, self.variant, self.mini_game, self.max_raises, open_pair)
+        return Game(self.num_players, self.variant, self.deal.size, self.max_raises, open_pair)
 
     @property
     def stakes(self) -> Stakes:
@@ -246,18 +293,27 @@ class Rules:
         return bool(self.exposed_card_rate or self.off_table_rate or self.absence_rate)
 
     @property
+    def deal(self) -> Deal:
+        if not self.solvable:
+            return FULL_DEAL
+        return next(deal for name, deal in SMALL_DEALS.items() if getattr(self, name))
+
+    @property
+    def solvable(self) -> bool:
+        return self.mini_game or self.micro_game or self.midi_game
+
+    @property
     def last_street(self) -> int:
-        return 4 if self.mini_game else 7
+        return self.deal.last_street
 
     @property
     def hole_cards(self) -> int:
-        """The down cards dealt on third street."""
-        return 1 if self.mini_game else 2
+        return self.deal.hole_cards
 
     @property
     def ranks(self) -> str:
-        return "JQKA" if self.mini_game else "23456789TJQKA"
+        return self.deal.ranks
 
     @property
     def suits(self) -> str:
-        return "hs" if self.mini_game else "cdhs"
+        return self.deal.suits

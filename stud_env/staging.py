@@ -72,6 +72,7 @@ def empty_table(rules: Rules) -> bytes:
     table: Table = tables[0]
     table.variant, table.untidy = VARIANTS.index(rules.variant), rules.untidy
     table.first_slot, table.last_street = DOOR_SLOT - rules.hole_cards, rules.last_street
+    table.river_slot = rules.deal.river - 1
     tables["chips"]["ante"] = rules.ante
     tables["chips"]["starting_stack"][0, : rules.num_players] = rules.starting_stacks
     return tables.tobytes()

@@ -164,6 +164,12 @@ class Tables:
         copies.every = np.arange(len(indices))
         return copies
 
+    def assign(self, indices: Array, others: "Tables") -> None:
+        """Put copies of other tables, of the same rules, in some of these places."""
+        if others.rules != self.rules:
+            raise ValueError(f"tables of {others.rules} do not fit tables of {self.rules}")
+        self._bytes[indices] = others._bytes
+
     def place(self, index: int, hand: Hand) -> None:
         """Put a copy of a hand at one table. Its stacks may be its own."""
         if (hand.rules.game, hand.rules.stakes) != (self.rules.game, self.rules.stakes):

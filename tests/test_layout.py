@@ -9,8 +9,8 @@ ROOT = Path(__file__).parents[1]
 # From the ground up. A room may import from itself and from those before it.
 ROOMS = {
     "stud_env": "rules files native cards engine hand_names announcements irregularities staging "
-    "observation hand tables batch policies render history envs __init__",
-    "stud_agents": "storage settings neural tabular algorithms catalog measure experiments "
+    "observation hand tables batch policies ranges render history envs __init__",
+    "stud_agents": "storage settings neural tabular algorithms solver catalog measure experiments "
     "terminal chart commands cli __main__ __init__",
 }
 FOLDERS = {"stud_env": ROOT / "stud_env", "stud_agents": ROOT / "agents" / "stud_agents"}

@@ -76,7 +76,7 @@ def deal_card(table: Table, seat: int, slot: int) -> None:
         from_muck = table.reshuffle_muck and has(table.reshuffled_rivers, seat)
         table.cards[seat, slot] = draw_spare_card(table, from_muck)
     table.held[seat] |= only(slot)
-    if DOOR_SLOT <= slot < RIVER_SLOT:
+    if DOOR_SLOT <= slot < table.river_slot:
         table.face_up[seat] |= only(slot)
 
 

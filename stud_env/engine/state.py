@@ -6,7 +6,7 @@ from typing import Annotated, Protocol
 import numpy as np
 
 from stud_env.native.kernel import compiled, inlined
-from stud_env.native.records import Array, Flag, Number, Rate, Small, record_type
+from stud_env.native.records import Array, Flag, Number, Rate, Small, Tiny, record_type
 from stud_env.native.sets import has
 from stud_env.rules import MAX_SEATS, VARIANTS, Action
 
@@ -18,7 +18,7 @@ NOBODY = -1
 NO_CARD = -1
 NEVER = 2**15 - 1
 
-# A seat's cards lie in seven slots; street s fills slot s - 1. The mini game skips slot 0.
+# A seat's cards lie in seven slots; street s fills slot s - 1. The small games start later.
 SLOTS = 7
 DOOR_SLOT = 2
 RIVER_SLOT = 6
@@ -55,7 +55,8 @@ class Table(Protocol):
     big_bet: Number
     seats: Small
     variant: Small
-    first_slot: Small
+    first_slot: Tiny
+    river_slot: Tiny
     last_street: Small
     max_raises: Small
     open_pair_big_bet: Flag
@@ -67,7 +68,7 @@ class Table(Protocol):
     ante_trimming: Flag
     deals_to_dead_hands: Flag
     customs: Small  # a set
-    river_deal: Annotated[int, np.int8]
+    river_deal: Tiny
     named_opener: SeatPerStreet
 
     # The cards

@@ -5,13 +5,15 @@ from typing import Any
 import gymnasium
 import pettingzoo
 
-from stud_env.rules import ENV_VERSION, Rules
+from stud_env.rules import ENV_VERSION, small_game
 
 GAMES: list[tuple[str, str, dict[str, Any]]] = [
     ("SevenCardStud", "seven_card_stud", {}),
     ("Razz", "razz", {"variant": "razz"}),
     ("StudHiLo", "stud_hi_lo", {"variant": "hilo"}),
-    ("MiniStud", "mini_stud", {"mini_game": True, "max_raises": Rules.mini().max_raises}),
+    ("MicroStud", "micro_stud", small_game("micro_game")),
+    ("MiniStud", "mini_stud", small_game("mini_game")),
+    ("MidiStud", "midi_stud", small_game("midi_game")),
 ]
 
 

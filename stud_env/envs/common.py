@@ -23,7 +23,7 @@ _NAMES = {"high": "seven_card_stud", "razz": "razz", "hilo": "stud_hi_lo"}
 
 def metadata_of(rules: Rules) -> dict[str, Any]:
     """A new one for each environment, since wrappers write in it."""
-    name = "mini_stud" if rules.mini_game else _NAMES[rules.variant]
+    name = f"{rules.deal.size}_stud" if rules.solvable else _NAMES[rules.variant]
     return {
         "name": f"{name}_v{ENV_VERSION}",
         "render_modes": list(MODES),

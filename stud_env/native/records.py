@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Number = Annotated[int, np.int64]
 Small = Annotated[int, np.int16]
+Tiny = Annotated[int, np.int8]
 Flag = Annotated[bool, np.bool_]
 Rate = Annotated[float, np.float64]
 

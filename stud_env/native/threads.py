@@ -9,8 +9,6 @@ from typing import Any
 
 import numba
 
-ROWS_WORTH_A_THREAD = 64
-
 # How many threads equity and features may use. It starts as NUMBA_NUM_THREADS: one for each core.
 THREADS: ContextVar[int] = ContextVar("threads", default=numba.config.NUMBA_NUM_THREADS)
 
@@ -27,13 +25,14 @@ def in_parallel(
     *arguments: Any,
     threads: int | None = None,
     head_start: int = 0,
+    worth_a_thread: int = 64,
 ) -> None:
     """Call `kernel(start, stop, *arguments)` over all the rows.
 
     The caller's thread takes `head_start` rows more than the others, which have to be woken first.
     """
     if threads is None:
-        threads = max(1, min(THREADS.get(), rows // ROWS_WORTH_A_THREAD))
+        threads = max(1, min(THREADS.get(), rows // worth_a_thread))
     share = max(rows - head_start, 0) // threads
     own, jobs = rows - share * (threads - 1), []
     for start in range(own, rows, share or 1):

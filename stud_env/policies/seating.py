@@ -12,8 +12,8 @@ from stud_env.tables import Tables
 BY_CALLER = -1  # in a seating, a seat that no policy plays
 
 
-def play_out(tables: Tables, policies: Sequence[Policy], seating: Array) -> None:
-    """Let the policies act until every hand is over or waits for the caller.
+def play_out(tables: Tables, policies: Sequence[Policy], seating: Array, until: int | None = None) -> None:
+    """Let the policies act until every hand is over, waits for the caller, or is on street `until`.
 
     `seating[table, seat]` is an index into `policies`, or BY_CALLER.
     """
@@ -21,6 +21,8 @@ def play_out(tables: Tables, policies: Sequence[Policy], seating: Array) -> None
     actors, waiting = tables.records["actor"], tables.every
     while True:
         waiting = waiting[actors[waiting] != NOBODY]
+        if until is not None:
+            waiting = waiting[tables.records["street"][waiting] < until]
         waiting = waiting[seating[waiting, actors[waiting]] != BY_CALLER]
         if not len(waiting):
             return

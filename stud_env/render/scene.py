@@ -129,7 +129,7 @@ def name_game(rules: Rules, chip: Chip = 1) -> str:
     >>> name_game(Rules(variant="razz"))
     'Razz 4/8'
     """
-    game = "Mini Stud" if rules.mini_game else GAMES[rules.variant]
+    game = f"{rules.deal.size.title()} Stud" if rules.solvable else GAMES[rules.variant]
     return f"{game} {money(rules.small_bet, chip)}/{money(rules.big_bet, chip)}"
 
 

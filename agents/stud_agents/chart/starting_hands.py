@@ -82,7 +82,9 @@ def _brick_up(start: Start) -> bool:
 
 
 def classes_of(rules: Rules) -> list[str]:
-    if rules.mini_game:  # few enough to list, with the hole card in brackets
+    if not rules.hole_cards:
+        return list(rules.ranks[::-1])
+    if rules.solvable:  # few enough to list, with the hole card in brackets
         return [f"({hole}) {door}" for hole in rules.ranks[::-1] for door in rules.ranks[::-1]]
     return list(CLASSES[rules.variant])
 
@@ -92,7 +94,7 @@ def classify(cards: Sequence[str], rules: Rules) -> str:
     >>> classify(["9h", "9c", "As"], Rules())
     'Buried pair, 7 to 10'
     """
-    if rules.mini_game:
-        return f"({cards[0][0]}) {cards[1][0]}"
+    if rules.solvable:
+        return " ".join([*(f"({card[0]})" for card in cards[:-1]), cards[-1][0]])
     start = Start(cards)
     return next(name for name, fits in CLASSES[rules.variant].items() if fits(start))

@@ -29,16 +29,19 @@ class Game:
     big_bet: int | None = None
     stacks: int | None = None
     max_raises: int | None = None
+    micro: bool = False
+    """The smallest solvable game, with 3,780 information sets."""
     mini: bool = False
-    """The mini game, which is small enough to solve."""
+    """A solvable game with 255,456."""
+    midi: bool = False
+    """The largest solvable game, with 23.6 million."""
     card_room: bool = False
     """Irregularities at a card room's rates, and the fold without a bet."""
 
     def options(self) -> dict[str, Any]:
         """The fields of Rules that these flags set."""
         given = {name: value for name, value in asdict(self).items() if value is not None}
-        if given.pop("mini"):
-            given["mini_game"] = True
+        given |= {f"{size}_game": True for size in ("micro", "mini", "midi") if given.pop(size)}
         if given.pop("card_room"):
             clean = asdict(Rules())
             given |= {k: v for k, v in asdict(Rules.card_room()).items() if v != clean[k]}

@@ -133,7 +133,7 @@ def card_in(sight: Sight, game: Table, seat: int, slot: int) -> int:
 @compiled
 def describe(pen: Pen, game: Table, at: Offsets, sight: Sight) -> None:
     pen.length = 0
-    if game.last_street == 7:  # the mini game's few hands are better learned without its noise
+    if game.last_street == 7:  # a small game's few hands are better learned without its noise
         equity = estimate_equity(game, sight, EQUITY_SAMPLES)
         for knot in range(EQUITY_KNOTS):  # ramps, from which a threshold is easy to learn
             write(pen, (equity * EQUITY_KNOTS - knot + 1) / 3)

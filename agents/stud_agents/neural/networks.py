@@ -141,7 +141,7 @@ class Trainer:
 class NetworkPolicy(ReadsFeatures):
     """Plays by a network's scores: their softmax, or if `greedy` always the best."""
 
-    kind = "network"
+    kind, ignores_order = "network", True
 
     def __init__(self, features: Features, network: Network, greedy: bool = False) -> None:
         self.rules, self.features, self.network, self.greedy = (

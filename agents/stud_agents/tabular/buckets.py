@@ -10,6 +10,7 @@ import numpy as np
 from stud_agents.neural.features import longest_run, longest_suit, worth_choosing
 from stud_env import Action, Array, Rules
 from stud_env.cards import UNKNOWN
+from stud_env.engine.chance import scramble
 from stud_env.engine.ranking import (
     HIGH_CARD,
     PAIR,
@@ -35,7 +36,6 @@ EARLY_EDGES = np.array(
 LATE_EDGES = np.array(
     [0.04, 0.12, 0.2, 0.28, 0.36, 0.44, 0.52, 0.6, 0.68, 0.76, 0.83, 0.89, 0.94, 0.98]
 )
-JACK = 9  # the mini game's lowest rank
 SEVEN, TEN, QUEEN, KING = 1 << 5, 1 << 8, 1 << 10, 1 << 11
 CONNECTED, PAIRED, FRIGHTENING = 4, 5, 6  # boards; a plain one goes by its highest rank
 STRAIGHT_DRAW, FLUSH_DRAW = 3, 4  # hands; a made one goes by its category
@@ -88,20 +88,21 @@ def hand_class(cards: int, board: int, street: int) -> int:
 
 @compiled
 def exact_bucket(sight: Sight, game: Table) -> int:
-    """The mini game's ranks. Three cards make no flush, and the seat matters only if boards tie."""
-    bucket = 0
+    """A small game's ranks: so few cards make no flush."""
+    bucket, ranks, slots = 0, count(game.deck) // 2, game.last_street - game.first_slot
     for seat in range(2):
         for slot in range(game.first_slot, sight.street):
             if sight.cards[seat, slot] != UNKNOWN:
-                rank = (sight.cards[seat, slot] >> 2) - JACK
-                bucket |= 1 << 4 * (3 * seat + slot - game.first_slot) + rank
-    tied = sight.cards[0, DOOR_SLOT] >> 2 == sight.cards[1, DOOR_SLOT] >> 2
-    return int(bucket | (sight.position * tied) << 24)
+                rank = (sight.cards[seat, slot] >> 2) + ranks - 13
+                bucket |= 1 << ranks * (slots * seat + slot - game.first_slot) + rank
+    # The seat decides who opens if the boards tie.
+    tied = sight.cards[0, DOOR_SLOT] >> 2 == sight.cards[1, DOOR_SLOT] >> 2 or slots > 3
+    return int(bucket | (sight.position * tied) << 2 * slots * ranks)
 
 
 @compiled
 def card_bucket(sight: Sight, game: Table) -> int:
-    if game.last_street == 4:
+    if game.last_street < 7:
         return exact_bucket(sight, game)
     equity, bucket = estimate_equity(game, sight, EQUITY_SAMPLES), 0
     for edge in range(len(LATE_EDGES)):
@@ -136,6 +137,9 @@ def situation(game: Table, street: int, bucket: int, mine: int, theirs: int) -> 
     """The key of an information set. It is never 0."""
     if game.last_street == 4:
         return 1 + (bucket << 4 * STREET_BITS | mine << 2 * STREET_BITS | theirs)
+    if game.last_street == 5:  # too many bits, so a hash
+        lines = np.uint64(mine << 3 * STREET_BITS | theirs)
+        return int(np.int64(scramble(scramble(np.uint64(bucket)) + lines))) | 1
     # This street in full; of the earlier ones, the pot's size and who pressed on the last two.
     small_bets = last = before = 0
     for earlier in range(3, street):
@@ -204,7 +208,7 @@ def check_abstraction(content: dict[str, Any]) -> None:
 class TablePolicy:
     """Looks each situation up among sorted keys. In one that it never met, it checks or calls."""
 
-    kind = "table"
+    kind, ignores_order = "table", True
 
     def __init__(self, rules: Rules, keys: Array, weights: Array) -> None:
         self.rules, self.keys, self.weights = rules, keys, weights

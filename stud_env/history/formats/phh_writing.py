@@ -20,7 +20,7 @@ from stud_env.files import cannot_write
 from stud_env.hand import Hand
 from stud_env.history.formats.sections import holds_one_hand, read_sections
 from stud_env.native.sets import has
-from stud_env.rules import Action, Rules, Variant
+from stud_env.rules import SMALL_DEALS, Action, Rules, Variant
 
 # Of our `_` fields. A hand is written in the oldest version that can hold it.
 FORMAT = 2
@@ -33,7 +33,7 @@ OPTIONS = (
     "fold_without_bet",
     "reshuffle_muck",
     "tournament",
-    "mini_game",
+    *SMALL_DEALS,
 )
 
 Names = Sequence[str] | None
@@ -131,7 +131,7 @@ def _actions(hand: Hand, entries: list[log.Entry]) -> Iterator[str]:
 
 def _own_fields(hand: Hand, entries: list[log.Entry]) -> dict[str, Any]:
     """What PHH cannot say, where it is not the default."""
-    fields: dict[str, Any] = {"_stud_env": 1}
+    fields: dict[str, Any] = {"_stud_env": 2 if hand.rules.deal.size in ("micro", "midi") else 1}
     for name in OPTIONS:
         value, default = getattr(hand.rules, name), getattr(Rules, name)
         if value != default:

@@ -1,0 +1,1 @@
+"""Trees over ranges: best responses, and solving the last streets."""

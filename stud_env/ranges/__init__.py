@@ -1,0 +1,30 @@
+"""Public states, and weights over the down cards that a seat may hold in them."""
+
+from stud_env.ranges.holdings import (
+    as_sets,
+    ask_about,
+    holdings_of,
+    names_of,
+    numbers_of,
+    with_a_river,
+)
+from stud_env.ranges.public_state import PublicState
+from stud_env.ranges.public_tables import PublicTables
+from stud_env.ranges.range import Range, deal_holdings
+from stud_env.ranges.showdown import meetings, showdowns, strengths
+
+__all__ = [
+    "PublicState",
+    "PublicTables",
+    "Range",
+    "as_sets",
+    "ask_about",
+    "deal_holdings",
+    "holdings_of",
+    "meetings",
+    "names_of",
+    "numbers_of",
+    "showdowns",
+    "strengths",
+    "with_a_river",
+]

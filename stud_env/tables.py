@@ -14,7 +14,7 @@ from stud_env.native.kernel import compiled, kernel
 from stud_env.native.records import Array
 from stud_env.observation import Layout
 from stud_env.observation.writing import mask_for, write_mask, write_observation
-from stud_env.rules import IllegalActionError, Rules, whole_number
+from stud_env.rules import MAX_CHIPS, IllegalActionError, Rules, whole_number
 from stud_env.staging import checked_seed, empty_table
 
 MAX_TABLES = 2**22
@@ -184,6 +184,13 @@ class Tables:
         elif not np.ndim(seeds):
             seeds = first_seeds(seeds, len(indices))
         self._check(_deal(self.records, indices, np.asarray(seeds, np.uint64).ravel()), "a seed")
+
+    def set_stacks(self, stacks: Array) -> None:
+        """[tables, seats]: what each seat has at the start of every hand from the next deal on."""
+        stacks = np.asarray(stacks)
+        if stacks.dtype.kind not in "iu" or ((stacks < 1) | (stacks > MAX_CHIPS)).any():
+            raise ValueError(f"stacks must be whole numbers from 1 to {MAX_CHIPS:,}")
+        self.records["chips"]["starting_stack"][:, : self.rules.num_players] = stacks
 
     def deal_next(self, indices: Array | None = None) -> None:
         indices = self.every if indices is None else indices

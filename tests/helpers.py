@@ -12,6 +12,7 @@ from stud_env import irregularities as wrong
 
 DECK = [rank + suit for rank in "23456789TJQKA" for suit in "cdhs"]
 VARIANTS = ["high", "razz", "hilo"]
+SMALL_GAMES = ["micro", "mini", "midi"]
 
 # Dealt in this order, ACES brings it in, KINGS opens every later street, and no board pairs.
 ACES = "Ah Ad 2c 5d 8h Jc 3s"
@@ -82,7 +83,7 @@ def seats_in(hand, event):
 
 def random_rules(rng, variant, seats, untidy=False):
     """Stacks are tiny, so that all-ins of every size come up."""
-    seats, small_bet = 2 if variant == "mini" else seats, rng.choice([2, 4, 5, 10])
+    seats, small_bet = 2 if variant in SMALL_GAMES else seats, rng.choice([2, 4, 5, 10])
     options = {
         "ante": rng.choice([0, 1, 1, 3]),
         "small_bet": small_bet,
@@ -94,8 +95,8 @@ def random_rules(rng, variant, seats, untidy=False):
         "fold_without_bet": rng.random() < 0.3,
         "reshuffle_muck": rng.random() < 0.7,
     }
-    if variant == "mini":
-        return Rules.mini(**options)
+    if variant in SMALL_GAMES:
+        return getattr(Rules, variant)(**options)
     rules = Rules(num_players=seats, variant=variant, **options)
     if not untidy:
         return rules
@@ -153,7 +154,7 @@ def random_hands(variant, untidy, count):
 
     for index in range(count):
         seats = 2 + index % 7
-        staged = random_irregularities(rng, seats) if untidy and variant != "mini" else []
+        staged = random_irregularities(rng, seats) if untidy and variant in VARIANTS else []
         rules = random_rules(rng, variant, seats, untidy)
         hand = Hand(rules, rng.getrandbits(64), irregularities=staged)
         yield hand, turns(hand)
@@ -202,6 +203,13 @@ def pick(observation, mask):
 
 def picking_policy(observations, masks):
     return np.eye(len(Action))[pick(observations, masks)]
+
+
+def lopsided(observations, masks):
+    """Mixes differently in every situation."""
+    weights = np.random.default_rng(0).normal(size=(observations.shape[1], 7))
+    odds = np.exp(np.sin(observations @ weights)) ** 2 * masks
+    return odds / odds.sum(axis=1, keepdims=True)
 
 
 def same(one, other):

@@ -1,6 +1,7 @@
 """The one place where a name becomes an agent and a game.
 
 A scripted or shipped agent's name always means that agent: a folder of that name is `./ppo`.
+`solver+AGENT` searches on top of any other.
 """
 
 from collections.abc import Sequence
@@ -10,9 +11,12 @@ from pkgutil import resolve_name
 from typing import Any, cast
 
 from stud_agents import storage
+from stud_agents.solver.agent import Solver
+from stud_agents.table_mix import misfits
 from stud_env import Agent, Policy, Rules
 from stud_env.policies import SCRIPTED, check_game, name_of, rules_of_policy
 
+SOLVER = "solver"
 AGENT_FILE = "agent.safetensors"
 WEIGHTS = Path(__file__).parent / "weights"
 
@@ -32,7 +36,7 @@ AT_A_TABLE: dict[str, tuple[str, dict[str, Any]]] = {
 }
 KINDS = {
     "network": "stud_agents.neural.networks:NetworkPolicy",
-    "table": "stud_agents.tabular.buckets:TablePolicy",
+    "table": "stud_agents.tabular.table_policy:TablePolicy",
 }
 
 
@@ -44,13 +48,17 @@ def save_agent(path: Path, policy: Any) -> None:
 
 def load_agent(name: str, rules: Rules) -> Policy | None:
     """The entry point behind `stud_env.load_policy`."""
+    if name == SOLVER or _blueprint_in(name):
+        solver = Solver(_blueprint_in(name) or best_blueprint(rules), rules)
+        solver.__name__ = name
+        return solver
     shipped, table = AT_A_TABLE.get(name, (name, {}))
     asked = {key: getattr(rules, key) for key in table}
     check_game(name, [f"{k} = {v}, not {asked[k]}" for k, v in table.items() if v != asked[k]])
     files = _shipped_files(shipped) or _stored_files(name)
     if not files:
         return None
-    differences, path = min(((_trained_on(f).differences(rules), f) for f in files), key=_fewest)
+    differences, path = min(((_misfits(f, rules), f) for f in files), key=_fewest)
     check_game(name, differences)
     content = storage.load(path, storage.AGENT)
     policy = resolve_name(KINDS[content["kind"]]).from_content(rules, content)
@@ -60,8 +68,13 @@ def load_agent(name: str, rules: Rules) -> Policy | None:
 
 def strongest_agent(rules: Rules) -> str:
     """The shipped agent that is hardest to exploit at this table."""
+    return SOLVER if rules.num_players == 2 else best_blueprint(rules)
+
+
+def best_blueprint(rules: Rules) -> str:
+    """The same, among those that need no search."""
     for name in SHIPPED:
-        if any(not _trained_on(path).differences(rules) for path in _shipped_files(name)):
+        if any(not _misfits(path, rules) for path in _shipped_files(name)):
             return name
     return "heuristic"
 
@@ -72,6 +85,7 @@ def rules_for(agents: Sequence[Agent], seats: int = 2, **given: Any) -> Rules:
     A run or a loaded policy brings all its rules, and their amounts follow a new small bet. If no
     agent brings any, the game is the default one, with `seats` seats.
     """
+    agents = [_blueprint_in(agent) or agent for agent in agents]
     for agent in agents:
         if own := _own_rules(agent):
             size = Rules(small_bet=given.get("small_bet", own.small_bet)).small_bet
@@ -79,6 +93,11 @@ def rules_for(agents: Sequence[Agent], seats: int = 2, **given: Any) -> Rules:
     names = [agent for agent in agents if isinstance(agent, str) and agent in AT_A_TABLE]
     table = AT_A_TABLE[names[0]][1] if names else {}
     return Rules.named(**{"num_players": seats} | table | given)
+
+
+def _blueprint_in(agent: Agent) -> str:
+    searches = isinstance(agent, str) and agent.startswith(f"{SOLVER}+")
+    return str(agent).partition("+")[2] if searches else ""
 
 
 def _own_rules(agent: Agent) -> Rules | None:
@@ -99,6 +118,10 @@ def _in_proportion(rules: Rules, small_bet: int) -> dict[str, Any]:
     }
 
 
+def _misfits(path: Path, rules: Rules) -> list[str]:
+    return misfits(_trained_on(path), rules, bool(storage.peek(path, "any_table")))
+
+
 def _fewest(choice: tuple[list[str], Path]) -> int:
     return len(choice[0])
 
@@ -109,7 +132,7 @@ def _shipped_files(name: str) -> list[Path]:
 
 def _stored_files(name: str) -> list[Path]:
     path = Path(name)
-    if name in SCRIPTED | SHIPPED | AT_A_TABLE or not path.exists():
+    if name in (SOLVER, *SCRIPTED, *SHIPPED, *AT_A_TABLE) or not path.exists():
         return []
     if path.is_dir() and not (path / AGENT_FILE).exists():
         raise ValueError(f"{name} is not a run's folder: it has no {AGENT_FILE}")

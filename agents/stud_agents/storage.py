@@ -41,17 +41,43 @@ class Format:
 
 
 # What format 1 did where a config is silent, for each setting whose default is now another.
-_NETWORK_1 = {"bfloat16": False}
-_SETTINGS_1: dict[str, Content] = {"ppo": _NETWORK_1, "nfsp": _NETWORK_1, "deep-cfr": _NETWORK_1}
+_NETWORK_1: Content = {
+    "bfloat16": False,
+    "features": 1,
+    "short_stacks": 0,
+    "width": 128,
+    "depth": 2,
+}
+_NETWORK_1 |= {"learning_rate": 1e-3, "batch_size": 2048, "decisions": 4_000_000}
+_PPO_1 = {"hands": 4096, "trace": 0.8, "entropy": 0.2, "final_entropy": 0.02, "barrier": 0.1}
+_PPO_1 |= {"magnet": 0.2, "magnet_share": 0.1, "pool_share": 0.1, "sparring_share": 0.2}
+_PPO_1 |= {"pot_power": 0}
+_SETTINGS_1: dict[str, Content] = {
+    "ppo": _NETWORK_1 | _PPO_1,
+    "nfsp": _NETWORK_1,
+    "deep-cfr": _NETWORK_1,
+    "mccfr": {
+        "abstraction": 2,
+        "holdings": 1,
+        "deals": 4096,
+        "decisions": 10**9,
+        "short_stacks": 0,
+    },
+}
+
+
+def _agent_2(agent: Content) -> Content:
+    return agent | {"features": 1, "any_table": False} if agent.get("kind") == "network" else agent
 
 
 def _config_2(config: Content) -> Content:
     return _SETTINGS_1.get(str(config.get("algorithm")), {}) | config
 
 
-AGENT = Format()
+AGENT = Format((_agent_2,))
 CHECKPOINT = Format()
 CONFIG = Format((_config_2,))
+NOTEBOOK = Format()
 REPORT = Format()
 SWEEP = Format()
 

@@ -9,6 +9,7 @@ HIGH_CARD, PAIR, TWO_PAIR, TRIPS, STRAIGHT, FLUSH, FULL_HOUSE, QUADS, STRAIGHT_F
 
 ALL_RANKS = 0x1FFF
 ACE_TO_EIGHT = 0xFF
+ONE_OF_EACH_SUIT = 0x0001000100010001
 LOW_BASE = 1 << 30  # a low is worth this less its value as a poker hand
 
 
@@ -66,6 +67,13 @@ def best_straight(ranks: int) -> int:
 
 
 @inlined
+def rank_unsuited(cards: int) -> int:
+    ranks, pairs, trips, quads = rank_counts(cards)
+    top = best_straight(ranks)
+    return value(STRAIGHT, top, 0) if top else rank_by_pairs(ranks, pairs, trips, quads)
+
+
+@inlined
 def rank_high(cards: int) -> int:
     # Seven cards that hold a flush or a straight cannot hold a full house or quads as well.
     for suit in range(4):
@@ -73,9 +81,7 @@ def rank_high(cards: int) -> int:
         if count(suited) >= 5:
             top = best_straight(suited)
             return value(STRAIGHT_FLUSH, top, 0) if top else value(FLUSH, highest(suited, 5), 0)
-    ranks, pairs, trips, quads = rank_counts(cards)
-    top = best_straight(ranks)
-    return value(STRAIGHT, top, 0) if top else rank_by_pairs(ranks, pairs, trips, quads)
+    return rank_unsuited(cards)
 
 
 @inlined

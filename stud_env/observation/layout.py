@@ -53,6 +53,11 @@ class Layout:
             for field in self.fields
         }
 
+    def pots(self, observations: Array) -> Array:
+        """In small bets."""
+        unit = np.float32(self.rules.num_players * self.scale / self.rules.small_bet)
+        return np.asarray(observations[..., self.slices["pot"].start] * unit)
+
     def decode(self, observation: Array) -> SeatView:
         observation = np.asarray(observation)
         field = self.split(observation)

@@ -221,10 +221,13 @@ def follow_betting(observation: Array, game: Table, at: Offsets, sight: Sight) -
             sight.wagers[seat, street] = small_bets + big_bets
 
 
-def look_through(reader: Callable[..., None], observations: Array, rules: Rules, *out: Any) -> None:
+def look_through(
+    reader: Callable[..., None], observations: Array, rules: Rules, *out: Any, scratch: Any = None
+) -> None:
     """Run `reader(start, stop, observations, game, offsets, sights, *out)` over all the rows.
 
     It is a kernel that calls `look` on each row, and stops at one that `look` refuses.
+    Given a `scratch` type, each thread has a zeroed record of it, which comes first in `out`.
     """
     observations, at = np.ascontiguousarray(observations, np.float32), offsets_of(rules)
     if observations.shape[1:] != (size := at["length"].item(),):
@@ -235,7 +238,8 @@ def look_through(reader: Callable[..., None], observations: Array, rules: Rules,
 
     def read(start: int, stop: int) -> None:
         sights = np.zeros(1, SIGHT)
-        reader(start, stop, *arguments, sights, *out)
+        own = () if scratch is None else (np.zeros(1, scratch),)
+        reader(start, stop, *arguments, sights, *own, *out)
         if sights["altered"][0]:
             raise ValueError(
                 "these observations have been altered, or are of another game: pass them as "

@@ -1,5 +1,6 @@
 """The Policy protocol, the scripted opponents, and equity."""
 
+from stud_env.policies.choices import worth_choosing
 from stud_env.policies.loading import is_attribute, name_of
 from stud_env.policies.protocol import check_game, rules_of_policy
 from stud_env.policies.scripted import PASSIVE, SCRIPTED, first_legal
@@ -12,4 +13,5 @@ __all__ = [
     "is_attribute",
     "name_of",
     "rules_of_policy",
+    "worth_choosing",
 ]

@@ -17,8 +17,8 @@ class Policy(Protocol):
     """Maps [n, values] observations and [n, 7] masks to [n, 7] action probabilities.
 
     It is built for given `Rules` and sees nothing else, so it cannot cheat. If it keeps them as
-    `rules`, it is never seated in another game: see `fitted`. If the order of its two hole cards
-    makes no difference to it, `ignores_order = True` halves the work of finding its range.
+    `rules`, it is never seated in another game: see `fitted`. It is measured faster if it says
+    `ignores_order = True`, of its down cards, or `ignores_suits = True`, of their names.
     """
 
     def __call__(self, observations: Array, masks: Array, /) -> Array: ...

@@ -36,7 +36,7 @@ def always_raise(observations: Array, masks: Array) -> Array:
 class Heuristic:
     """Bets when it is the favourite, calls when the pot lays the odds, and never bluffs."""
 
-    ignores_order = True
+    ignores_order = ignores_suits = True
     BET_MARGIN = 0.08  # above an even share, heads-up
     RESPECT = 0.3  # for each opposing wager on this street
     OLD_RESPECT = 0.1  # and on earlier ones

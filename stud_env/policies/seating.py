@@ -12,7 +12,9 @@ from stud_env.tables import Tables
 BY_CALLER = -1  # in a seating, a seat that no policy plays
 
 
-def play_out(tables: Tables, policies: Sequence[Policy], seating: Array, until: int | None = None) -> None:
+def play_out(
+    tables: Tables, policies: Sequence[Policy], seating: Array, until: int | None = None
+) -> None:
     """Let the policies act until every hand is over, waits for the caller, or is on street `until`.
 
     `seating[table, seat]` is an index into `policies`, or BY_CALLER.

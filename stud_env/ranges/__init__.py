@@ -6,11 +6,12 @@ from stud_env.ranges.holdings import (
     holdings_of,
     names_of,
     numbers_of,
+    observations_with,
     with_a_river,
 )
 from stud_env.ranges.public_state import PublicState
 from stud_env.ranges.public_tables import PublicTables
-from stud_env.ranges.range import Range, deal_holdings
+from stud_env.ranges.range import Range, deal_holdings, weight_of_meeting
 from stud_env.ranges.showdown import meetings, showdowns, strengths
 
 __all__ = [
@@ -24,7 +25,9 @@ __all__ = [
     "meetings",
     "names_of",
     "numbers_of",
+    "observations_with",
     "showdowns",
     "strengths",
+    "weight_of_meeting",
     "with_a_river",
 ]

@@ -169,5 +169,6 @@ class PublicState:
             weights = weights[rows]
         follow(decision for decision in own if decision[0].street >= river)
         if not in_order:
-            holdings, weights = merged, np.bincount(numbers_of(holdings, self.unseen), weights)
+            sums = np.bincount(numbers_of(holdings, self.unseen), weights)
+            return Range(self.hand, seat, merged, sums, self.unseen)
         return Range(self.hand, seat, holdings, weights, self.unseen)

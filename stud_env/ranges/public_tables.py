@@ -7,7 +7,7 @@ import numpy as np
 
 from stud_env.cards import UNKNOWN
 from stud_env.engine import log
-from stud_env.engine.state import DOOR_SLOT, NOBODY
+from stud_env.engine.state import DOOR_SLOT
 from stud_env.native.kernel import kernel
 from stud_env.native.records import Array
 from stud_env.ranges.holdings import as_sets
@@ -18,9 +18,7 @@ from stud_env.tables import Tables
 @kernel
 def _paid_out(tables: Array, chips: Array) -> None:
     for index in range(len(tables)):
-        for entry in tables[index].log[: tables[index].logged]:
-            kind, _, _, _, amount = log.read_entry(entry)
-            chips[index] += amount * (kind == log.WINS)
+        chips[index] = log.paid_out(tables[index])
 
 
 class PublicTables(Tables):
@@ -50,7 +48,7 @@ class PublicTables(Tables):
         """What each finished hand paid out, in small bets."""
         chips = np.zeros(len(self), np.int64)
         _paid_out(self.records, chips)
-        return np.where(self.records["actor"] == NOBODY, chips / self.rules.small_bet, 0)
+        return chips / self.rules.small_bet
 
     def turn_up(self, street: int, cards: Array) -> None:
         """Name each seat's upcard for a street, before the action that brings it."""

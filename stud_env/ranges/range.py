@@ -150,3 +150,12 @@ def _run_out(game: Array, hands: Array, deck: int, size: int, shuffle: Seed, sha
             shuffle, dealt = deal_from(shuffle, left, size - count(hands[row, seat]))
             hands[row, seat], left = hands[row, seat] | dealt, left ^ dealt
         shares[row] = share_of_pot(game[0], only(seats) - 1, hands[row], 0)
+
+
+def weight_of_meeting(mine: Range, theirs: Range, weights: Array | None = None) -> Array:
+    """The sum, over holdings that do not clash, of the product of their weights.
+
+    `weights`, as [holdings, ranges], stand in for my own.
+    """
+    met = meetings(mine.holdings, theirs.holdings, theirs.weights[None, :, None]).ravel()
+    return np.asarray(met @ (mine.weights if weights is None else weights))

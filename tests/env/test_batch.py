@@ -4,7 +4,7 @@ from itertools import chain
 
 import numpy as np
 import pytest
-from helpers import VARIANTS, pick, random_rules, same
+from helpers import SMALL_GAMES, VARIANTS, pick, random_rules, same
 
 from stud_env import Action, BatchEnv, Hand, IllegalActionError, Rules
 from stud_env.batch import BUSY_LINES, HEAD_START
@@ -20,7 +20,7 @@ def run(batch, steps):
     return trace
 
 
-@pytest.mark.parametrize("variant", [*VARIANTS, "mini"])
+@pytest.mark.parametrize("variant", [*VARIANTS, *SMALL_GAMES])
 @pytest.mark.parametrize("seats", [2, 5, 8])
 def test_every_hand_at_a_used_table_is_a_fresh_hand_with_its_seed(variant, seats):
     rules = random_rules(random.Random(f"{variant} {seats}"), variant, seats, untidy=True)

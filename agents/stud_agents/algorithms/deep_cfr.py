@@ -19,10 +19,18 @@ import numpy as np
 import torch
 
 from stud_agents.algorithms import Algorithm
-from stud_agents.neural.features import Features, worth_choosing
-from stud_agents.neural.networks import MASKED, VALUE_SCALE, NetworkPolicy, NetworkSettings, Trainer
+from stud_agents.neural.features import Features
+from stud_agents.neural.networks import (
+    MASKED,
+    VALUE_SCALE,
+    Network,
+    NetworkPolicy,
+    NetworkSettings,
+    Trainer,
+)
 from stud_agents.neural.reservoir import Reservoir, imitation_loss
 from stud_agents.settings import Batches, Hands, Rows, Share, Weight
+from stud_agents.table_mix import deal_mixed
 from stud_env import NUM_ACTIONS, Array, Rules, Tables, sample
 
 # How often each action is the one explored. It must not change during a run, or some iterations
@@ -47,9 +55,9 @@ class DeepCFR(Algorithm):
 
     def __init__(self, settings: Settings, rules: Rules) -> None:
         self.settings, self.rules = settings, rules
-        self.features = Features(rules)
-        self.regret = Trainer(self.features, settings, 0)
-        self.average = Trainer(self.features, settings, 1)
+        self.features = Features(rules, settings.features)
+        self.regret = Trainer(Network.of(self.features.size, settings, 0), settings)
+        self.average = Trainer(Network.of(self.features.size, settings, 1), settings)
         self.regrets = Reservoir(settings.reservoir, self.features.size)
         self.strategies = Reservoir(settings.reservoir, self.features.size)
         self.latest = Reservoir(8 * settings.traversals, self.features.size)
@@ -85,12 +93,11 @@ class DeepCFR(Algorithm):
             exploring[nodes],
         )
         observations, masks = tables.observe(nodes, actors)
-        features = self.features(observations, masks)
-        masks = worth_choosing(observations, masks, self.rules)
+        features, masks = self.features(observations, masks)
         strategy = self.strategy(features, masks)
 
         branching = exploring & (actors == traversers)
-        odds = np.where(branching[:, None], masks * EXPLORE, strategy)
+        odds = np.where(branching[:, None], masks * EXPLORE + 1e-9 * masks, strategy)
         # One roll for each step of the hand: the branches share luck, and so vary less.
         drawn = sample(odds / odds.sum(axis=1, keepdims=True), tables.roll(nodes))
         followed = np.eye(NUM_ACTIONS, dtype=np.bool_)[drawn]
@@ -115,7 +122,7 @@ class DeepCFR(Algorithm):
         settings, self.visited = self.settings, 0
         self.latest.clear()
         tables = Tables(self.rules, settings.traversals)
-        tables.deal(rng)
+        deal_mixed(tables, settings.short_stacks, rng)
         traversers = rng.integers(self.rules.num_players, size=len(tables))
         weight = progress + 1e-3  # as in Linear CFR
         self.traverse(tables, traversers, np.ones(len(tables), np.bool_), rng, weight)

@@ -27,9 +27,10 @@ from stud_agents.neural.networks import (
     Trainer,
 )
 from stud_agents.neural.reservoir import Reservoir, imitation_loss
-from stud_agents.neural.rollouts import roll_out
+from stud_agents.neural.rollouts import Turn, roll_out
 from stud_agents.settings import Batches, Hands, Rows, Share, Weight
-from stud_env import BY_CALLER, Array, Rules, Tables
+from stud_agents.table_mix import deal_mixed
+from stud_env import Array, Rules, Tables
 
 
 def action_values(network: Network, features: Tensor, masks: Tensor) -> Tensor:
@@ -61,41 +62,42 @@ class NFSP(Algorithm):
     def __init__(self, settings: Settings, rules: Rules) -> None:
         self.settings = settings
         self.tables = Tables(rules, settings.hands)
-        self.features = Features(rules)
-        self.response = Trainer(self.features, settings, 0)
-        self.average = Trainer(self.features, settings, 1)
+        self.features = Features(rules, settings.features)
+        self.response = Trainer(Network.of(self.features.size, settings, 0), settings)
+        self.average = Trainer(Network.of(self.features.size, settings, 1), settings)
         self.reservoir = Reservoir(settings.reservoir, self.features.size)
 
     def iterate(self, rng: np.random.Generator, progress: float) -> tuple[int, dict[str, float]]:
         settings, network = self.settings, self.response.network
-        seating = np.full((settings.hands, self.tables.rules.num_players), BY_CALLER)
-        explorer = rng.integers(seating.shape[1], size=(settings.hands, 1))
-        exploring = explorer == np.arange(seating.shape[1])
-        responding = ~exploring & (rng.random(seating.shape) < settings.response_share)
-        responses = []
+        shape = settings.hands, self.tables.rules.num_players
+        explorer = rng.integers(shape[1], size=(settings.hands, 1))
+        exploring = explorer == np.arange(shape[1])
+        responding = ~exploring & (rng.random(shape) < settings.response_share)
 
         @torch.no_grad()
-        def behave(
-            features: Array, masks: Array, tables: Array, seats: Array
-        ) -> tuple[Array, Array]:
+        def behave(turn: Turn) -> tuple[Array, Array, dict[str, Array]]:
+            features, masks = self.features(turn.observations, turn.masks)
+            tables, seats = turn.tables, turn.seats
             values = action_values(network, network.tensor(features), network.tensor(masks))
             response = (values / (settings.temperature + 1e-6)).softmax(dim=1)
-            responses.append(response.cpu().numpy())
+            meant = response.cpu().numpy()
             noise = settings.exploring_share * exploring[tables, seats, None]
-            played = (1 - noise) * responses[-1] + noise * masks / masks.sum(axis=1, keepdims=True)
+            played = (1 - noise) * meant + noise * masks / masks.sum(axis=1, keepdims=True)
             usual = ~(exploring | responding)[tables, seats]
             played[usual] = self.average.network.probabilities(features[usual], masks[usual])
-            return played, (response * values).sum(dim=1).cpu().numpy()
+            kept = {"features": features, "masks": masks, "meant": meant}
+            return played, (response * values).sum(dim=1).cpu().numpy(), kept
 
-        rollout = roll_out(self.tables, self.features, behave, rng, seating)
-        meant = np.concatenate(responses)
+        deal_mixed(self.tables, settings.short_stacks, rng)
+        rollout = roll_out(self.tables, behave, rng)
+        inputs, choices, meant = rollout.kept.values()
         response_loss = average_loss = torch.zeros(())
 
         self.response.anneal(progress)
-        trace = settings.trace * meant[np.arange(len(rollout)), rollout.actions]
+        trace = settings.trace * rollout.taken(meant)
         returns = rollout.returns(trace).astype(np.float32)
         rows = exploring[rollout.tables, rollout.seats]
-        columns = (c[rows] for c in (rollout.features, rollout.masks, rollout.actions, returns))
+        columns = (c[rows] for c in (inputs, choices, rollout.actions, returns))
         for features, masks, actions, targets in self.response.minibatches(rng, *columns):
             values = action_values(network, features, masks).gather(1, actions[:, None])[:, 0]
             response_loss = (values - targets).square().mean() / VALUE_SCALE
@@ -103,7 +105,7 @@ class NFSP(Algorithm):
 
         rows = responding[rollout.tables, rollout.seats]
         weight = (progress + 1e-3) ** settings.recency
-        self.reservoir.add(rng, rollout.features[rows], rollout.masks[rows], meant[rows], weight)
+        self.reservoir.add(rng, inputs[rows], choices[rows], meant[rows], weight)
         self.average.anneal(progress)
         for batch in self.reservoir.batches(
             rng, network, settings.imitation_batches, settings.batch_size

@@ -1,4 +1,7 @@
-"""Self-play PPO with a magnet and a pool of past opponents.
+"""Self-play PPO with a critic that sees every card, a magnet, and a pool of past opponents.
+
+The critic values each action from the network's last layer and the hidden cards. So every action
+gets a gradient at every decision, and the luck of later cards and choices is mostly out of it.
 
 Plain self-play circles around an equilibrium without settling. Two things damp that: an entropy
 bonus that fades, and a KL pull towards the magnet, a slow average of the network's own weights.
@@ -10,152 +13,253 @@ learns to fold to river raises, and never finds that the bluff now pays. A log b
 
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import Annotated, Any
+from functools import partial
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from stud_agents.algorithms import Algorithm
 from stud_agents.neural.features import Features
-from stud_agents.neural.networks import VALUE_SCALE, NetworkPolicy, NetworkSettings, Trainer
-from stud_agents.neural.rollouts import Rollout, roll_out
+from stud_agents.neural.networks import (
+    MASKED,
+    VALUE_SCALE,
+    Network,
+    NetworkPolicy,
+    NetworkSettings,
+    Trainer,
+)
+from stud_agents.neural.reservoir import Reservoir, imitation_loss
+from stud_agents.neural.rollouts import Rollout, Turn, roll_out
 from stud_agents.settings import Batches, Hands, Range, Share, Weight
+from stud_agents.solver.teaching import lessons
+from stud_agents.table_mix import any_table, deal_mixed, misfits
 from stud_env import BY_CALLER, Array, Policy, Rules, Tables, load_policy
 
 SPARRING = ("random", "call", "raise")  # not the heuristic, which is kept for testing
 WATCHED = "value_loss", "entropy", "magnet_kl", "approx_kl", "clip_fraction"
+TABLE_SORTS = 4  # in each iteration, when training for any table
+CRITIC_WIDTH = 64
+RAREST = 0.05  # an action's surprise is weighted as if it were at least this likely
+LESSONS_KEPT = 800_000
+
+
+class Decisions(NamedTuple):
+    """What an update learns from, as arrays and then as tensors."""
+
+    features: Any
+    hidden: Any
+    masks: Any
+    stakes: Any
+    """How much more the regularisers weigh, for the size of the pot."""
+    actions: Any
+    probabilities: Any
+    advantages: Any
+    returns: Any
+    surprises: Any
 
 
 class PPO(Algorithm):
-    """Given a `target`, it plays only against that, starting from the target's own play."""
-
     @dataclass(frozen=True)
     class Settings(NetworkSettings):
-        hands: Hands = 4096
+        decisions: Annotated[int, Range(1, 10**15)] = 3_500_000
+        """How long to train, in the learner's decisions."""
+        learning_rate: Annotated[float, Range(1e-9, 1)] = 3e-3
+        hands: Hands = 2048
         """Hands played in each iteration."""
+        any_table: bool = False
+        """Train at two to eight seats and all sorts of stakes, for an agent that plays them all."""
         epochs: Batches = 1
         clip: Share = 0.2
-        trace: Share = 0.8
-        """The λ of generalised advantage estimation."""
+        trace: Share = 0.5
+        """The λ of the critic's targets."""
         entropy: Weight = 0.2
         """The entropy bonus at the start, in small bets a nat."""
-        final_entropy: Weight = 0.02
+        final_entropy: Weight = 0.04
         barrier: Weight = 0.1
         """A log barrier's weight, relative to the entropy bonus. It keeps every action in use."""
-        magnet: Weight = 0.2
+        magnet: Weight = 0.1
         """The weight of the KL divergence from the magnet, in small bets a nat."""
         magnet_share: Share = 0.1
         """How far the magnet moves towards the network in each iteration."""
+        pot_power: Share = 0.7
+        """Those three weights grow as this power of the pot, since the noise does."""
         pool_size: Annotated[int, Range(1, 1000)] = 16
         """Past opponents kept, evenly spaced over the run."""
-        pool_share: Share = 0.1
+        pool_share: Share = 0.05
         """Tables where the learner meets a past self."""
-        sparring_share: Share = 0.2
+        sparring_share: Share = 0.1
         """Tables where it meets random, call or raise: self-play alone never sees their lines."""
+        taught_spots: Annotated[int, Range(0, 1000)] = 0
+        """Heads-up late spots that the solver works out in each iteration, to be imitated."""
+        teacher: Weight = 0.5
+        """The weight of that imitation."""
 
         def __post_init__(self) -> None:
             super().__post_init__()
             if (total := self.pool_share + self.sparring_share) > 1 + 1e-9:
                 raise ValueError(f"pool_share and sparring_share sum to {total:g}, which is past 1")
 
-    def __init__(self, settings: Settings, rules: Rules, target: Policy | None = None) -> None:
-        self.settings, self.rules, self.target = settings, rules, target
-        self.tables = Tables(rules, settings.hands)
-        self.features = Features(rules, guide=target)
-        self.trainer = Trainer(self.features, settings)
-        self.network = self.trainer.network
+    def __init__(self, settings: Settings, rules: Rules, features: Features | None = None) -> None:
+        super().__init__(settings, rules)
+        unusual = rules.solvable or settings.features < 2 or misfits(rules, rules, any_table=True)
+        if settings.any_table and unusual:
+            raise ValueError("any_table needs the full game, at usual stakes, and features = 2")
+        heads_up = settings.any_table or rules.num_players == 2
+        if settings.taught_spots and (rules.untidy or not heads_up):
+            raise ValueError("taught_spots needs heads-up tables, without irregularities")
+        self.features = features or Features(rules, settings.features)
+        self.network = Network.of(self.features.size, settings)
+        inputs = settings.width + self.features.hidden_size
+        self.critic = Network([inputs, CRITIC_WIDTH], settings.seed % 2**63).run_as(settings)
+        self.trainer = Trainer(self.network, settings)
+        self.critic_trainer = Trainer(self.critic, settings)
         self.magnet, self.past_self = deepcopy(self.network), deepcopy(self.network)
         self.pool: list[dict[str, Array]] = []
+        self.lessons = Reservoir(LESSONS_KEPT if settings.taught_spots else 0, self.features.size)
 
     def iterate(self, rng: np.random.Generator, progress: float) -> tuple[int, dict[str, float]]:
-        if len(self.pool) <= progress * self.settings.pool_size:
-            self.pool.append(self.network.state())
-        rollout = roll_out(self.tables, self.features, self.behave, rng, *self.seat(rng))
-        metrics = self.update(rollout, rng, progress)
+        rollouts = self.play(rng, progress)
+        if self.settings.taught_spots:
+            self.take_lessons(rng, progress)
+        metrics = self.update(rollouts, rng, progress)
         self.magnet.follow(self.network, self.settings.magnet_share)
-        return len(rollout), metrics
+        return sum(map(len, rollouts)), metrics
 
-    def seat(self, rng: np.random.Generator) -> tuple[Array, list[Policy]]:
+    def play(self, rng: np.random.Generator, progress: float) -> list[Rollout]:
+        settings, games = self.settings, [self.rules]
+        if len(self.pool) <= progress * settings.pool_size:
+            self.pool.append(self.network.state())
+        self.past_self.restore(self.pool[rng.integers(len(self.pool))])
+        if settings.any_table:
+            games = [any_table(self.rules, rng) for _ in range(TABLE_SORTS)]
+        rollouts = []
+        for rules in games:
+            share = 2 / rules.num_players / TABLE_SORTS if settings.any_table else 1
+            tables = Tables(rules, max(round(settings.hands * share), 1))
+            features = Features(rules, settings.features)
+            deal_mixed(tables, settings.short_stacks, rng)
+            behave = partial(self.behave, tables, features)
+            rollouts.append(roll_out(tables, behave, rng, *self.seat(tables, features, rng)))
+        return rollouts
+
+    def seat(
+        self, tables: Tables, features: Features, rng: np.random.Generator
+    ) -> tuple[Array, list[Policy]]:
         """The learner takes every seat of a self-play table, and one seat of any other."""
-        settings, tables = self.settings, self.tables
-        if self.target is not None:
-            opponents, players = [self.target], np.zeros(len(tables), np.int64)
-        else:
-            self.past_self.restore(self.pool[rng.integers(len(self.pool))])
-            opponents = [NetworkPolicy(self.features, self.past_self)]
-            opponents += [load_policy(name, self.rules) for name in SPARRING]
-            shares = [settings.pool_share] + [settings.sparring_share / len(SPARRING)] * len(
-                SPARRING
-            )
-            players = np.searchsorted(np.cumsum(shares), rng.random(len(tables)), side="right")
-            players[players == len(opponents)] = BY_CALLER
-        seating = np.repeat(players[:, None], self.rules.num_players, axis=1)
-        seating[tables.every, rng.integers(self.rules.num_players, size=len(tables))] = BY_CALLER
+        settings, seats = self.settings, tables.rules.num_players
+        opponents: list[Policy] = [NetworkPolicy(features, self.past_self)]
+        opponents += [load_policy(name, tables.rules) for name in SPARRING]
+        shares = [settings.pool_share] + [settings.sparring_share / len(SPARRING)] * len(SPARRING)
+        players = np.searchsorted(np.cumsum(shares), rng.random(len(tables)), side="right")
+        players[players == len(opponents)] = BY_CALLER
+        seating = np.repeat(players[:, None], seats, axis=1)
+        seating[tables.every, rng.integers(seats, size=len(tables))] = BY_CALLER
         return seating, opponents
 
+    def take_lessons(self, rng: np.random.Generator, progress: float) -> None:
+        """Later lessons count for more: their ranges are nearer to the final agent's."""
+        rules = any_table(self.rules, rng, seats=2) if self.settings.any_table else self.rules
+        pupil = NetworkPolicy(Features(rules, self.settings.features), self.magnet)
+        for observations, masks, plays in lessons(pupil, rules, self.settings.taught_spots, rng):
+            features, choices = pupil.features(observations, masks)
+            self.lessons.add(rng, features, choices, plays * choices, progress + 0.01)
+
+    def prior(self, features: Tensor) -> Tensor | float:
+        """Added to the network's scores."""
+        return 0.0
+
+    def judge(self, features: Tensor, hidden: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
+        """The policy's log-probabilities, and the critic's value of each action."""
+        summary = self.network.summary(self.network.scaled(features))
+        scores = self.network.read_out(summary)[0] + self.prior(features)
+        seen = torch.cat([summary, self.critic.scaled(hidden)], dim=1)
+        advantages, value = self.critic.read_out(self.critic.summary(seen))
+        log_policy = scores.masked_fill(~masks, MASKED).log_softmax(dim=1)
+        return log_policy, VALUE_SCALE * advantages + value[:, None]
+
     @torch.no_grad()
-    def behave(self, features: Array, masks: Array, *_: Array) -> tuple[Array, Array]:
-        network = self.network
-        log_policy, values = network.log_policy(network.tensor(features), network.tensor(masks))
-        return log_policy.exp().cpu().numpy(), values.cpu().numpy()
+    def behave(
+        self, tables: Tables, features: Features, turn: Turn
+    ) -> tuple[Array, Array, dict[str, Array]]:
+        inputs, masks = features(turn.observations, turn.masks)
+        hidden = features.hidden(*tables.observe(turn.tables, sees_all=True))
+        log_policy, worth = self.judge(*map(self.network.tensor, (inputs, hidden, masks)))
+        policy, values = log_policy.exp().cpu().numpy(), worth.cpu().numpy()
+        pots = tables.layout.pots(turn.observations)
+        kept = {"features": inputs, "hidden": hidden, "masks": masks, "pots": pots, "worth": values}
+        return policy, (policy * values).sum(axis=1), kept
+
+    def decisions(self, rollout: Rollout) -> Decisions:
+        """The critic's values, corrected by how the action that was taken turned out."""
+        features, hidden, masks, pots, worth = rollout.kept.values()
+        expected, chances = rollout.taken(worth), rollout.probabilities
+        returns = rollout.returns(self.settings.trace, expected)
+        surprises, worth = returns - expected, worth.copy()
+        weights = 1 / np.maximum(rollout.taken(chances), RAREST)
+        worth[np.arange(len(rollout)), rollout.actions] += weights * surprises
+        advantages = worth - (chances * worth).sum(axis=1, keepdims=True)
+        seen = features, hidden, masks, ((pots + 1) / 4) ** self.settings.pot_power
+        return Decisions(*seen, rollout.actions, chances, advantages, returns, surprises)
 
     def update(
-        self, rollout: Rollout, rng: np.random.Generator, progress: float
+        self, rollouts: list[Rollout], rng: np.random.Generator, progress: float
     ) -> dict[str, float]:
-        settings = self.settings
-        entropy_weight = (
-            settings.final_entropy
-            + (settings.entropy - settings.final_entropy) * (1 - progress) ** 2
-        )
-        returns = rollout.returns(settings.trace).astype(np.float32)
-        # Advantages stay in small bets, so that the regularisers' weights mean the same all run.
-        columns = (
-            rollout.features,
-            rollout.masks,
-            rollout.actions,
-            rollout.probabilities[np.arange(len(rollout)), rollout.actions],
-            returns - rollout.values,
-            returns,
-        )
-        self.trainer.anneal(progress)
-        watched = []
+        settings, watched = self.settings, []
+        played = Decisions(*map(np.concatenate, zip(*map(self.decisions, rollouts), strict=True)))
+        fading = (settings.entropy - settings.final_entropy) * (1 - progress) ** 2
+        for trainer in self.trainer, self.critic_trainer:
+            trainer.anneal(progress)
         for _ in range(settings.epochs):
-            for features, masks, actions, old, advantages, targets in self.trainer.minibatches(
-                rng, *columns
-            ):
-                log_policy, values = self.network.log_policy(features, masks)
-                policy = log_policy.exp()
-                ratio = policy.gather(1, actions[:, None])[:, 0] / old
-                clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
-                gain = torch.minimum(ratio * advantages, clipped * advantages).mean()
-                entropy = -(policy * log_policy).sum(dim=1).mean()
-                variety = entropy + settings.barrier * (log_policy * masks).sum(dim=1).mean()
-                with torch.no_grad():
-                    anchor = (
-                        self.magnet.log_policy(features, masks)[0]
-                        if settings.magnet
-                        else log_policy
-                    )
-                drift = (policy * (log_policy - anchor)).sum(dim=1).mean()
-                value_loss = (values - targets).square().mean() / VALUE_SCALE
-                self.trainer.descend(
-                    value_loss - gain - entropy_weight * variety + settings.magnet * drift
-                )
-                moved = (ratio - 1 - ratio.log()).mean(), (ratio != clipped).float().mean()
-                watched.append(torch.stack([value_loss, entropy, drift, *moved]).detach())
+            for columns in self.trainer.minibatches(rng, *played):
+                loss, figures = self.loss(Decisions(*columns), settings.final_entropy + fading)
+                for taught in self.lessons.batches(rng, self.network, 1, len(columns[0]) // 4 + 1):
+                    loss = loss + settings.teacher * imitation_loss(self.network, *taught)
+                self.trainer.descend(loss, self.critic_trainer)
+                watched.append(figures)
         if not watched:
             return {}
         metrics = dict(zip(WATCHED, torch.stack(watched).mean(dim=0).tolist(), strict=True))
-        unexplained = np.var(returns - rollout.values) / (np.var(returns) + 1e-12)
-        return metrics | {"explained_variance": float(1 - unexplained)}
+        unexplained = played.surprises.var() / (played.returns.var() + 1e-12)
+        return metrics | {"explained_variance": 1 - unexplained}
+
+    def loss(self, batch: Decisions, heat: float) -> tuple[Tensor, Tensor]:
+        """The loss, and what is WATCHED. Advantages stay in small bets, as the weights are."""
+        settings, old = self.settings, batch.probabilities
+        log_policy, worth = self.judge(batch.features, batch.hidden, batch.masks)
+        policy = log_policy.exp()
+        with torch.no_grad():
+            drift = torch.zeros_like(policy)
+            if settings.magnet:
+                drift = log_policy - self.magnet.log_policy(batch.features, batch.masks)[0]
+            bonus = heat * (settings.barrier / (policy + 1e-4) - log_policy)
+            gains = batch.advantages + batch.stakes[:, None] * (bonus - settings.magnet * drift)
+            # A score moves by the root of its probability, so that a rare action can come back.
+            steps = (policy + 1e-4).sqrt() * batch.masks
+            gains -= (steps * gains).sum(dim=1, keepdim=True) / steps.sum(dim=1, keepdim=True)
+            gains *= steps / (policy + 1e-9)
+        # PPO's clipped ratio, times the old probability, for every action at once.
+        clipped = policy.clamp(old * (1 - settings.clip), old * (1 + settings.clip))
+        gain = torch.minimum(policy * gains, clipped * gains).sum(dim=1).mean()
+        value_loss = (worth.gather(1, batch.actions[:, None])[:, 0] - batch.returns).square().mean()
+        with torch.no_grad():
+            moved, cut = old * ((old + 1e-30).log() - log_policy), old * (policy != clipped)
+            rest = torch.stack([-policy * log_policy, policy * drift, moved, cut]).sum(2).mean(1)
+        return value_loss / VALUE_SCALE - gain, torch.cat([value_loss.detach()[None], rest])
 
     def policy(self) -> NetworkPolicy:
-        return NetworkPolicy(self.features, self.magnet)
+        return NetworkPolicy(self.features, self.magnet, self.settings.any_table)
 
     def state(self) -> dict[str, Any]:
-        return {"trainer": self.trainer.state(), "magnet": self.magnet.state(), "pool": self.pool}
+        networks = {"trainer": self.trainer.state(), "critic": self.critic_trainer.state()}
+        kept = {"magnet": self.magnet.state(), "pool": self.pool, "lessons": self.lessons.state()}
+        return networks | kept
 
     def restore(self, state: dict[str, Any]) -> None:
         self.trainer.restore(state["trainer"])
+        if "critic" in state:  # a run of format 1 has none, and starts one afresh
+            self.critic_trainer.restore(state["critic"])
+            self.lessons.restore(state["lessons"])
         self.magnet.restore(state["magnet"])
         self.pool = state["pool"]

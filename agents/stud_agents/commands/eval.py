@@ -56,9 +56,8 @@ def _match(options: Options) -> None:
         print_json(asdict(match), rules)
     else:
         removed = round(100 * match.variance_removed)
-        title = f"{match.hands:,} hands" + f"; pairing removed {removed}% of the variance" * (
-            removed > 0
-        )
+        title = f"{match.hands:,} hands" + f" and {match.spots:,} late spots" * (match.spots > 0)
+        title += f"; pairing removed {removed}% of the variance" * (removed > 0)
         rows = [(result.agent, str(result)) for result in match.results]
         print_table(title, rules, ("agent", "msb/hand, 95% interval"), rows)
     if options.plot:

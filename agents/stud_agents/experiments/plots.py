@@ -90,7 +90,7 @@ def plot_curves(
     curves = [curve for group in groups.values() for curve in group]
     measures = {name for curve in curves for name in MEASURES if curve and name in curve[0]}
     if len(measures) > 1:
-        raise ValueError("runs of the mini game and of the full game have no measure in common")
+        raise ValueError("runs of a small game and of the full game have no measure in common")
     if not all(curves):
         empty = next(name for name, group in groups.items() if not all(group))
         raise ValueError(f"{empty} has no learning curve yet")

@@ -13,7 +13,7 @@ from stud_agents.experiments.loop import Progress, learn
 from stud_agents.experiments.recipes import Recipe, Source, config_for, parse_config
 from stud_agents.experiments.runs import Run
 from stud_agents.measure.evaluation import evaluate
-from stud_agents.measure.mini_tree import MAX_RAISES, exact_winnings
+from stud_agents.measure.exact import exploitability
 from stud_env import Policy, Rules
 from stud_env.policies import SCRIPTED
 
@@ -124,8 +124,8 @@ def _carry_on(run: Run, recipe: Recipe, learner: Algorithm, watch: Watcher | Non
 
 def _measure(policy: Policy, recipe: Recipe) -> dict[str, float]:
     rules = recipe.rules
-    if rules.mini_game and rules.max_raises <= MAX_RAISES:
-        return {"exploitability": exact_winnings(policy, rules)}
+    if rules.solvable:
+        return {"exploitability": exploitability(policy, rules)}
     match = evaluate([policy, "heuristic"], rules, hands=recipe.settings.report_hands)
     return {"against_heuristic": match.results[0].msb_per_hand}
 

@@ -2,15 +2,18 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 
 from stud_agents.catalog import rules_for
+from stud_agents.measure.figures import Figure
 from stud_agents.measure.intervals import ci95, largest_win, plus_minus
 from stud_agents.measure.jobs import run_jobs
+from stud_agents.measure.spots import blueprint_of, is_slow, searching_adds
+from stud_agents.solver.arrivals import has_late_streets
 from stud_env import Agent, Array, Hand, Policy, Rules, Tables, load_policy, play_out
 from stud_env.history import write_hands
 from stud_env.policies import name_of
@@ -20,6 +23,7 @@ from stud_env.tables import first_seeds
 DEFAULT_HANDS = 100_000
 MAX_HANDS = 10**8
 TABLES = 8192
+HANDS_A_SPOT, FEWEST_SPOTS = 500, 20
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,8 @@ class Evaluation:
     variance_removed: float
     """The share of the first agent's variance that the pairing took away, if it took any."""
     rules: Rules
+    spots: int = 0
+    """Where a slow agent's late play was scored, over ranges, and added to its blueprint's."""
 
 
 def evaluate(
@@ -50,10 +56,13 @@ def evaluate(
     hands: int = DEFAULT_HANDS,
     seed: int = 0,
     save: str | os.PathLike[str] | None = None,
+    plain: bool = False,
 ) -> Evaluation:
     """Seat the agents in order, the last one filling any spare seats, and rotate them.
 
     `hands` is rounded up to whole rotations. `save` names a new .phhs file for the hands.
+    A slow agent is scored through its blueprint and some spots, unless the hands are few, are to
+    be saved, or are to be played `plain`.
     """
     if isinstance(agents, str) or not 2 <= len(agents) <= 8:
         raise ValueError("name two to eight agents")
@@ -64,6 +73,9 @@ def evaluate(
     deals = -(-whole_number("hands", hands, 2 * seats, MAX_HANDS) // seats)
     policies = [load_policy(agent, rules) for agent in agents]
     names = [name_of(agent) for agent in agents]
+    by_spots = has_late_streets(rules) and not rules.solvable and any(map(is_slow, policies))
+    if by_spots and hands > HANDS_A_SPOT and not plain and save is None:
+        return _named(_by_spots(policies, rules, hands, seed), names)
     line_up = np.minimum(np.arange(seats), len(agents) - 1)
 
     # An agent's mean over a deal's rotations is one sample: the rotations are not independent.
@@ -91,6 +103,19 @@ def evaluate(
     ]
     removed = max(1 - samples[:, 0].var() / unpaired, 0) if unpaired > 0 else 0
     return Evaluation(deals * seats, results, float(removed), rules)
+
+
+def _by_spots(policies: Sequence[Policy], rules: Rules, hands: int, seed: int) -> Evaluation:
+    match = evaluate(list(map(blueprint_of, policies)), rules, hands=hands, seed=seed)
+    spots, fast = max(hands // HANDS_A_SPOT, FEWEST_SPOTS), match.results[0]
+    won = Figure(fast.msb_per_hand, fast.ci95) + searching_adds(policies, rules, spots, seed)
+    results = [Result("", sign * won.msb_per_hand, won.ci95) for sign in (1, -1)]
+    return replace(match, results=results, spots=spots)
+
+
+def _named(match: Evaluation, names: Sequence[str]) -> Evaluation:
+    results = zip(match.results, names, strict=True)
+    return replace(match, results=[replace(result, agent=name) for result, name in results])
 
 
 def _rotations(
@@ -129,20 +154,9 @@ def round_robin(
     pairs = list(combinations(range(len(agents)), 2))
     if rules.num_players > 2:
         pairs += [(second, first) for first, second in pairs]
-    jobs = {
-        pair: ([_Named(policies[i], name_of(agents[i])) for i in pair], rules, hands, seed)
-        for pair in pairs
-    }
+    jobs = {pair: ([policies[i] for i in pair], rules, hands, seed) for pair in pairs}
     finished = dict(run_jobs(_match, jobs, ray_address))
-    return {pair: finished[pair] for pair in pairs}
-
-
-class _Named:
-    def __init__(self, policy: Policy, name: str) -> None:
-        self.policy, self.__name__ = policy, name
-
-    def __call__(self, observations: Array, masks: Array) -> Array:
-        return self.policy(observations, masks)
+    return {pair: _named(finished[pair], [name_of(agents[i]) for i in pair]) for pair in pairs}
 
 
 def _match(agents: Sequence[Agent], rules: Rules, hands: int, seed: int) -> Evaluation:

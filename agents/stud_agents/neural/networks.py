@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import nullcontext
+from copy import copy
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Annotated, Any, Self
@@ -11,17 +12,18 @@ import torch
 from torch import Tensor, nn
 
 from stud_agents.neural.devices import choose_device, has_bfloat16
-from stud_agents.neural.features import Features, ReadsFeatures, worth_choosing
-from stud_agents.settings import Range, Settings
+from stud_agents.neural.features import Features, Version
+from stud_agents.settings import Range
+from stud_agents.table_mix import TableSettings, misfits
 from stud_env import NUM_ACTIONS, Array, Rules
+from stud_env.policies import check_game, name_of
 
 MASKED = -1e9
 VALUE_SCALE = 4.0  # small bets; near the spread of a hand's result
-GUIDE_FLOOR = 0.05  # so that what the guide never does is still tried
 
 
 @dataclass(frozen=True)
-class NetworkSettings(Settings):
+class NetworkSettings(TableSettings):
     width: Annotated[int, Range(1, 4096)] = 128
     depth: Annotated[int, Range(1, 16)] = 2
     """Hidden layers."""
@@ -29,14 +31,16 @@ class NetworkSettings(Settings):
     batch_size: Annotated[int, Range(1, 2**20)] = 2048
     bfloat16: bool = True
     """Train in bfloat16 if the device has it, which is several times faster."""
+    features: Version = 2
+    """The inputs' version. Only runs of the first release use 1."""
 
 
 class Network(nn.Module):
     """Features to a score for each action, and a value in small bets."""
 
-    def __init__(self, sizes: list[int], seed: int = 0, guided: bool = False) -> None:
+    def __init__(self, sizes: list[int], seed: int = 0) -> None:
         super().__init__()
-        self.sizes, self.guided, self.autocast = sizes, guided, False
+        self.sizes, self.autocast = sizes, False
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed)
             self.hidden = nn.ModuleList(nn.Linear(*shape) for shape in pairwise(sizes))
@@ -47,11 +51,10 @@ class Network(nn.Module):
         nn.init.zeros_(self.head.bias)
 
     @classmethod
-    def of(cls, features: Features, settings: NetworkSettings, number: int = 0) -> Self:
+    def of(cls, inputs: int, settings: NetworkSettings, number: int = 0) -> Self:
         """One of a learner's networks, on its device."""
-        sizes = [features.size, *[settings.width] * settings.depth]
-        network = cls(sizes, (settings.seed * 8 + number) % 2**63, features.guide is not None)
-        return network.run_as(settings)
+        sizes = [inputs, *[settings.width] * settings.depth]
+        return cls(sizes, (settings.seed * 8 + number) % 2**63).run_as(settings)
 
     def run_as(self, settings: NetworkSettings) -> Self:
         device = choose_device(settings.device)
@@ -61,17 +64,22 @@ class Network(nn.Module):
     def tensor(self, array: Array) -> Tensor:
         return torch.from_numpy(array).to(self.head.weight.device)
 
-    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        device = features.device.type
-        with torch.autocast(device, torch.bfloat16) if self.autocast else nullcontext():
-            signal = features.to(torch.bfloat16 if self.autocast else torch.float32).div_(255)
+    def scaled(self, features: Tensor) -> Tensor:
+        return features.to(torch.bfloat16 if self.autocast else torch.float32).div_(255)
+
+    def summary(self, signal: Tensor) -> Tensor:
+        """The last hidden layer."""
+        with torch.autocast(signal.device.type, torch.bfloat16) if self.autocast else nullcontext():
             for layer in self.hidden:
                 signal = layer(signal).relu_()
-        output = self.head(signal.float())
-        scores = output[:, :NUM_ACTIONS]
-        if self.guided:
-            scores = scores + (features[:, -NUM_ACTIONS:] / 255 + GUIDE_FLOOR).log()
-        return scores, output[:, NUM_ACTIONS] * VALUE_SCALE
+        return signal
+
+    def read_out(self, summary: Tensor) -> tuple[Tensor, Tensor]:
+        output = self.head(summary.float())
+        return output[:, :NUM_ACTIONS], output[:, NUM_ACTIONS] * VALUE_SCALE
+
+    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        return self.read_out(self.summary(self.scaled(features)))
 
     def log_policy(self, features: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
         """Log-probabilities of the actions, and the value."""
@@ -99,8 +107,8 @@ class Network(nn.Module):
 class Trainer:
     """A network with its optimiser."""
 
-    def __init__(self, features: Features, settings: NetworkSettings, number: int = 0) -> None:
-        self.network, self.settings = Network.of(features, settings, number), settings
+    def __init__(self, network: Network, settings: NetworkSettings) -> None:
+        self.network, self.settings = network, settings
         self.optimiser = torch.optim.Adam(self.network.parameters(), fused=True)
 
     def anneal(self, progress: float) -> None:
@@ -115,11 +123,13 @@ class Trainer:
             if len(rows):
                 yield [tensor.index_select(0, rows) for tensor in tensors]
 
-    def descend(self, loss: Tensor) -> None:
-        self.optimiser.zero_grad()
+    def descend(self, loss: Tensor, *others: "Trainer") -> None:
+        """One step down the loss, for any other networks that it depends on too."""
         torch.autograd.backward(loss)
-        nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
-        self.optimiser.step()
+        for trainer in self, *others:
+            nn.utils.clip_grad_norm_(trainer.network.parameters(), 1.0)
+            trainer.optimiser.step()
+            trainer.optimiser.zero_grad()
 
     def state(self) -> dict[str, Any]:
         moments = self.optimiser.state_dict()["state"].values()
@@ -138,31 +148,30 @@ class Trainer:
         )
 
 
-class NetworkPolicy(ReadsFeatures):
-    """Plays by a network's scores: their softmax, or if `greedy` always the best."""
+class NetworkPolicy:
+    """Plays by the softmax of a network's scores. With `any_table`, it was trained at all sorts."""
 
-    kind, ignores_order = "network", True
+    kind, ignores_order, ignores_suits = "network", True, True
 
-    def __init__(self, features: Features, network: Network, greedy: bool = False) -> None:
-        self.rules, self.features, self.network, self.greedy = (
-            features.rules,
-            features,
-            network,
-            greedy,
-        )
+    def __init__(self, features: Features, network: Network, any_table: bool = False) -> None:
+        self.rules, self.features = features.rules, features
+        self.network, self.any_table = network, any_table
 
-    def answer(self, features: Array, observations: Array, masks: Array) -> Array:
-        choices = worth_choosing(observations, masks, self.rules)
-        probabilities = self.network.probabilities(features, choices)
-        if self.greedy:
-            return np.asarray(np.eye(NUM_ACTIONS)[probabilities.argmax(axis=1)], np.float32)
-        return probabilities
+    def __call__(self, observations: Array, masks: Array) -> Array:
+        return self.network.probabilities(*self.features(observations, masks))
+
+    def for_rules(self, rules: Rules) -> Self:
+        check_game(name_of(self), misfits(self.rules, rules, self.any_table))
+        policy = copy(self)
+        policy.rules, policy.features = rules, Features(rules, self.features.version)
+        return policy
 
     def content(self) -> dict[str, Any]:
-        return {"sizes": self.network.sizes, "weights": self.network.state()}
+        network = {"sizes": self.network.sizes, "weights": self.network.state()}
+        return network | {"features": self.features.version, "any_table": self.any_table}
 
     @classmethod
     def from_content(cls, rules: Rules, content: dict[str, Any]) -> Self:
         network = Network(content["sizes"])
         network.restore(content["weights"])
-        return cls(Features(rules), network)
+        return cls(Features(rules, content["features"]), network, content["any_table"])

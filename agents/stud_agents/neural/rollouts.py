@@ -3,29 +3,38 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from stud_agents.neural.features import Features, worth_choosing
-from stud_env import Array, Policy, Tables, play_out, sample
+from stud_env import BY_CALLER, Array, Policy, Tables, play_out, sample
 
 LAST = -1
 
-# (features, masks, tables, seats) -> the probabilities to act by, and the values of the states
-Behaviour = Callable[[Array, Array, Array, Array], tuple[Array, Array]]
+
+class Turn(NamedTuple):
+    """The learner's decisions that are due, a row for each."""
+
+    observations: Array
+    masks: Array
+    tables: Array
+    seats: Array
+
+
+# Gives the probabilities to act by, the states' values, and anything else to keep, row by row.
+Behaviour = Callable[[Turn], tuple[Array, Array, dict[str, Array]]]
 
 
 @dataclass(frozen=True)
 class Rollout:
     """One row for each decision, in the order played."""
 
-    features: Array
-    masks: Array
     tables: Array
     seats: Array
     probabilities: Array
     values: Array
     actions: Array
+    kept: dict[str, Array]
     rewards: Array
     """What the seat won in the whole hand, even if it folded long before the end."""
     following: Array
@@ -35,50 +44,59 @@ class Rollout:
     def __len__(self) -> int:
         return len(self.actions)
 
-    def returns(self, trace: Array | float) -> Array:
-        """Each seat's own λ-returns. Other seats' turns in between are part of its environment."""
+    def taken(self, per_action: Array) -> Array:
+        return np.asarray(per_action[np.arange(len(self)), self.actions])
+
+    def returns(self, trace: Array | float, expected: Array | None = None) -> Array:
+        """Each seat's own λ-returns. Other seats' turns in between are part of its environment.
+
+        `expected` is the value of each action taken. Given that, the luck of the learner's own
+        later choices cancels.
+        """
         returns, trace = self.rewards.copy(), np.broadcast_to(trace, len(self))
+        expected = self.values if expected is None else expected
         for step in reversed(self.steps):
             after = self.following[step]
-            onward = self.values[after] + trace[after] * (returns[after] - self.values[after])
+            onward = self.values[after] + trace[after] * (returns[after] - expected[after])
             returns[step] = np.where(after == LAST, self.rewards[step], onward)
         return returns
 
 
 def roll_out(
     tables: Tables,
-    features: Features,
     behave: Behaviour,
     rng: np.random.Generator,
-    seating: Array,
+    seating: Array | None = None,
     opponents: Sequence[Policy] = (),
+    until: int | None = None,
 ) -> Rollout:
-    """One hand at each table. The learner has the seats that are BY_CALLER in `seating`."""
-    tables.deal(rng)
-    columns = list[tuple[Array, ...]]()
+    """Play the hands that have been dealt, to their ends or to the street `until`.
+
+    The learner has the seats that are BY_CALLER in `seating`, or else all of them.
+    """
+    shape = len(tables), tables.rules.num_players
+    seating = np.full(shape, BY_CALLER) if seating is None else seating
+    columns, notes = list[tuple[Array, ...]](), []
     while True:
-        play_out(tables, opponents, seating)
+        play_out(tables, opponents, seating, until)
         waiting = tables.waiting()
+        if until is not None:
+            waiting = waiting[tables.streets[waiting] < until]
         if columns and not len(waiting):
             break
         seats = tables.actors[waiting]
-        observations, masks = tables.observe(waiting, seats)
-        inputs = features(observations, masks)
-        masks = worth_choosing(observations, masks, tables.rules)
-        probabilities, values = behave(inputs, masks, waiting, seats)
+        probabilities, values, kept = behave(Turn(*tables.observe(waiting), waiting, seats))
         actions = sample(probabilities, rng.random(len(waiting)))
         tables.act(waiting, actions)
-        columns.append((inputs, masks, waiting, seats, probabilities, values, actions))
+        columns.append((waiting, seats, probabilities, values, actions))
+        notes.append(kept)
 
     steps = [slice(*span) for span in pairwise(np.cumsum([0] + [len(c[0]) for c in columns]))]
-    inputs, masks, at, seats, probabilities, values, actions = map(
-        np.concatenate, zip(*columns, strict=True)
-    )
-    following, upcoming = np.empty(len(at), np.int64), np.full(seating.shape, LAST)
+    at, seats, probabilities, values, actions = map(np.concatenate, zip(*columns, strict=True))
+    kept = {name: np.concatenate([note[name] for note in notes]) for name in notes[0]}
+    following, upcoming = np.empty(len(at), np.int64), np.full(shape, LAST)
     for step in reversed(steps):
         following[step] = upcoming[at[step], seats[step]]
         upcoming[at[step], seats[step]] = np.arange(step.start, step.stop)
     rewards = tables.rewards()[at, seats].astype(np.float32)
-    return Rollout(
-        inputs, masks, at, seats, probabilities, values, actions, rewards, following, steps
-    )
+    return Rollout(at, seats, probabilities, values, actions, kept, rewards, following, steps)

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
-from typing import Self
 
 import numpy as np
 
@@ -32,7 +31,7 @@ class Ledger:
         self.lost = np.zeros((2, STREETS, ranges))
         """[seats, streets, ranges]"""
         self.lines: dict[tuple[int, int], Array] = defaultdict(partial(np.zeros, (3, len(PLAYS))))
-        """By street and line, for each play: what it lost, and its weight for agent and response."""
+        """By street and line, for each play: its loss, and its weight for agent and response."""
 
     def add(self, street: Street, seat: int, moves: Array, lost: Array, *weights: Array) -> None:
         self.lost[seat, street.street] += lost.sum(axis=0)
@@ -42,9 +41,14 @@ class Ledger:
         for line, totals in zip(seen.tolist(), sums.T, strict=True):
             self.lines[street.street, line >> 3][:, (line & 7) - 1] += totals
 
-    def include(self, other: Self, scale: float) -> None:
-        for line, totals in other.lines.items():
-            self.lines[line] += scale * totals
+    def rows(self, scale: float) -> Array:
+        """The lines, scaled, as an array that can be stored and then included in another ledger."""
+        rows = [[*line, *(scale * totals.ravel())] for line, totals in self.lines.items()]
+        return np.reshape(rows, (-1, 2 + 3 * len(PLAYS)))
+
+    def include(self, rows: Array) -> None:
+        for street, line, *totals in rows:
+            self.lines[int(street), int(line)] += np.reshape(totals, (3, -1))
 
     def leaks(self, scale: float, most: int = 5) -> list[Leak]:
         worst = sorted(self.lines.items(), key=lambda item: -item[1][0].sum())[:most]

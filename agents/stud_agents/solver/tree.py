@@ -67,7 +67,7 @@ class Street:
         return np.where(betting, Kind.DECISION, np.where(tables.contested, over, Kind.FOLD))
 
     def onward(self, nodes: Array, upcards: Array | None = None) -> PublicTables:
-        """The next street's state after each node, given the [nodes, seats] upcards if it has any."""
+        """The next street's state after each node, with any [nodes, seats] upcards."""
         # The engine deals as the last action is taken, so that action is taken again.
         closed = self.parent[nodes] >= 0
         sources = np.where(closed, self.parent[nodes], nodes)

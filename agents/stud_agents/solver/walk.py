@@ -12,13 +12,13 @@ its figure honest.
 
 from collections.abc import Sequence
 from math import perm
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from stud_agents.solver.lines import Ledger
 from stud_agents.solver.tree import Kind, Street
-from stud_env import NUM_ACTIONS, Array, Policy
+from stud_env import NUM_ACTIONS, Array, Policy, Range
 from stud_env.native.kernel import kernel
 from stud_env.ranges import (
     PublicState,
@@ -36,7 +36,7 @@ from stud_env.ranges import (
 SEATS = 0, 1
 # A holding's weights: for the response to choose by, to be scored by, and then as its own.
 CHOOSE, SCORE, OWN = 0, 1, 2
-SCORING_SHARE = 0.25  # of a sample. Its noise averages out over spots, and the chooser's does not.
+SCORING_SHARE = 0.25  # of a sample: its noise averages out over spots, unlike the chooser's
 MOST_VALUES = 2**17  # roots times holdings at a time
 
 
@@ -47,6 +47,19 @@ class Dealt(NamedTuple):
     """[roots, holdings, cards]"""
     weights: Array
     """[roots, holdings, weights]"""
+
+
+@kernel
+def _credit(nodes: Array, totals: Array, stakes: Array, values: Array) -> None:
+    """Add [roots, sets, nodes × samples] totals to [nodes, samples, sets], a block at a time."""
+    samples, sets = values.shape[1:]
+    for root in range(len(nodes)):
+        for start in range(0, sets, 64):
+            for column in range(totals.shape[2]):
+                node = nodes[root, column // samples]
+                value = values[node, column % samples]
+                for holding in range(start, min(start + 64, sets) if node >= 0 else start):
+                    value[holding] += totals[root, holding, column] * stakes[node]
 
 
 @kernel
@@ -89,7 +102,7 @@ class Walk:
         self.samples, self.rng = samples, rng or np.random.default_rng(0)
         self.ledger = Ledger(ranges[0].shape[1])
         self.won = np.zeros((2, ranges[0].shape[1]))
-        """[seats, ranges]: what the policy wins with each range, times the weight of their meeting."""
+        """[seats, ranges]: what the policy wins with each range, times their meeting's weight."""
         self._columns = 1 if samples is None else 2
         self._left = len(self.unseen) - 2 * holdings[0].shape[1]
         dealt = [
@@ -100,12 +113,28 @@ class Walk:
         self.best = [v[0, -1] for v in self._street(PublicTables.of([state]), self._first, dealt)]
         """For each seat, what the response wins with each set of down cards, likewise weighted."""
 
+    @classmethod
+    def of(
+        cls,
+        state: PublicState,
+        policies: Sequence[Policy],
+        ranges: Sequence[Range],
+        samples: int | None = None,
+        rng: np.random.Generator | None = None,
+        others: Sequence[Array] | None = None,
+    ) -> Self:
+        columns = [own.weights[:, None] for own in ranges]
+        if others is not None:
+            columns = [np.hstack(both) for both in zip(columns, others, strict=True)]
+        return cls(state, policies, [own.holdings for own in ranges], columns, samples, rng)
+
     def _street(self, roots: PublicTables, number: int, dealt: list[Dealt]) -> list[Array]:
         """Each seat's values at the roots: [roots, samples, sets]."""
         street = Street(roots, number)
         sets = holdings_of(self.unseen, dealt[0].cards.shape[2])
         strategy, reach = self._play(street, dealt)
-        values = [np.zeros((len(street), self._columns, len(sets))) for _ in SEATS]
+        precision = np.float32 if self.samples else np.float64
+        values = [np.zeros((len(street), self._columns, len(sets)), precision) for _ in SEATS]
         self._go_on(street, dealt, reach, values)
         showing = np.bitwise_or.reduce(street.boards, axis=1)
         possible = showing[:, None] & as_sets(sets) == 0
@@ -117,7 +146,7 @@ class Walk:
         return [value[: street.roots] * possible[:, None] for value in values]
 
     def _play(self, street: Street, dealt: list[Dealt]) -> tuple[list[Array], list[Array]]:
-        """[nodes, holdings] for each seat: the chance of the last action, and of all its actions."""
+        """[nodes, holdings] for each seat: the chance of its last action, and of them all."""
         chance = [np.ones((len(street), own.cards.shape[1])) for own in dealt]
         reach = [1.0 * (own.weights.sum(axis=2) > 0)[street.root] for own in dealt]
         for level in street.levels:
@@ -161,11 +190,7 @@ class Walk:
             return np.asarray(weights.reshape(*weights.shape[:2], -1))
 
         def credit(nodes: Array, totals: Array, stakes: Array) -> None:
-            totals = totals.reshape(street.roots, len(sets), -1, self._columns).transpose(
-                0, 2, 3, 1
-            )
-            real = nodes >= 0
-            values[nodes[real]] += totals[real] * (scale * stakes[nodes[real]])[:, None, None]
+            _credit(nodes, totals, scale * stakes, values)
 
         if ends.size:
             paid = np.where(
@@ -234,7 +259,7 @@ class Walk:
                 for own, paths in zip(dealt, reach, strict=True)
             ]
             if upcards is None:
-                arrived = [self._river(arrived[seat], tables.boards[:, seat]) for seat in SEATS]
+                arrived = [self._river(seat, arrived[seat], tables.boards) for seat in SEATS]
             showing = np.bitwise_or.reduce(tables.boards, axis=1)[:, None]
             for cards, weights in arrived:
                 weights[showing & as_sets(cards) != 0] = 0
@@ -248,11 +273,19 @@ class Walk:
         numbers = numbers_of(with_a_river(pairs, self.unseen)[0], self.unseen)
         return np.asarray(values[..., numbers.reshape(len(pairs), -1)].sum(axis=-1))
 
-    def _river(self, own: Dealt, boards: Array) -> Dealt:
+    def _river(self, seat: int, own: Dealt, boards: Array) -> Dealt:
         cards, rows = with_a_river(own.cards[0], self.unseen)
-        if self.samples is None:
-            return Dealt(np.broadcast_to(cards, (len(boards), *cards.shape)), own.weights[:, rows])
-        # Evenly spaced draws from the holdings in order of strength are far steadier than free ones.
+        if self.samples is not None:
+            return self._sampled(own, cards, rows, boards[:, seat], self.samples)
+        weights = own.weights[:, rows]
+        if getattr(self.policies[seat], "ignores_order", False):
+            numbers = numbers_of(cards, self.unseen)
+            alike = numbers.argsort(kind="stable").reshape(numbers.max() + 1, -1)
+            cards, weights = cards[alike[:, 0]], weights[:, alike].sum(axis=2)
+        return Dealt(np.broadcast_to(cards, (len(boards), *cards.shape)), weights)
+
+    def _sampled(self, own: Dealt, cards: Array, rows: Array, boards: Array, samples: int) -> Dealt:
+        """Evenly spaced draws, in order of strength, are far steadier than free ones."""
         high, low = strengths(self.rules.variant, boards[:1], cards)
         order = np.lexsort((low[0], high[0], low[0] >> 17))
         cards, rows = cards[order], rows[order]
@@ -260,8 +293,8 @@ class Walk:
         mixed = (ranges / np.maximum(ranges.sum(axis=1, keepdims=True), 1e-300)).sum(axis=2)
         odds = np.maximum(mixed, 1e-300)[:, rows]
         odds /= odds.sum(axis=1, keepdims=True)
-        scoring = max(round(SCORING_SHARE * self.samples), 1)
-        sizes = self.samples - scoring, scoring
+        scoring = max(round(SCORING_SHARE * samples), 1)
+        sizes = samples - scoring, scoring
         drawn = np.array(
             [
                 np.concatenate(
@@ -272,10 +305,10 @@ class Walk:
         ).clip(max=len(cards) - 1)
         every = np.arange(len(boards))[:, None]
         weights = own.weights[every, rows[drawn]] / odds[every, drawn][..., None]
-        scores = np.arange(self.samples) >= sizes[0]
+        scores = np.arange(samples) >= sizes[0]
         weights[..., CHOOSE] *= ~scores / sizes[0]
         weights[..., SCORE] *= scores / sizes[1]
-        weights[..., OWN:] /= self.samples
+        weights[..., OWN:] /= samples
         return Dealt(cards[drawn], weights)
 
 

@@ -1,1 +1,1 @@
-"""What table-based learners share: buckets, and branching the engine."""
+"""What table-based learners share: buckets, situations and deals."""

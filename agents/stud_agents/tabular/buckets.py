@@ -1,33 +1,46 @@
-"""MCCFR's abstraction of heads-up stud, and the policy that a table of strategies makes.
+"""MCCFR's card buckets. In the small games they lose nothing."""
 
-A situation is a card bucket and a summary of the betting. In the mini game both lose nothing.
-"""
-
-from typing import Any, Self
+from typing import Annotated, Literal, Protocol
 
 import numpy as np
 
-from stud_agents.neural.features import longest_run, longest_suit, worth_choosing
-from stud_env import Action, Array, Rules
+from stud_agents.neural.card_features import OUTCOMES, longest_run, longest_suit, prospects
+from stud_env import Array
 from stud_env.cards import UNKNOWN
-from stud_env.engine.chance import scramble
 from stud_env.engine.ranking import (
+    FLUSH,
+    FULL_HOUSE,
     HIGH_CARD,
+    LOW_BASE,
     PAIR,
+    STRAIGHT,
+    TRIPS,
     TWO_PAIR,
     rank_counts,
     rank_high,
     ranks_of_suit,
     read_value,
+    value,
 )
-from stud_env.engine.state import BIG_BET, BRING_IN, CHECK_CALL, COMPLETE, DOOR_SLOT, Table
-from stud_env.native.kernel import compiled, kernel
+from stud_env.engine.state import DOOR_SLOT, RAZZ, Table
+from stud_env.native.kernel import compiled
+from stud_env.native.records import record_type
 from stud_env.native.sets import count
-from stud_env.observation.sight import Sight, follow_betting, look, look_through
+from stud_env.observation.sight import Sight
+from stud_env.policies.choices import unseen_by
 from stud_env.policies.equity import estimate_equity
-from stud_env.policies.scripted import PASSIVE, first_legal
+from stud_env.policies.standing import (
+    SPREAD,
+    Spread,
+    fill,
+    share_at_showdown,
+    share_below,
+    standing,
+)
 
-ABSTRACTION = 2  # its version: a key means nothing under another
+Abstraction = Literal[2, 3]  # its version: a key means nothing under another
+TIER_BITS = 5  # the low bits of a version 3 bucket, which are its equity
+
 EQUITY_SAMPLES = 200
 # Third street's equities crowd around a half; by the river the differences at the top matter most.
 EARLY_EDGES = np.array(
@@ -36,15 +49,42 @@ EARLY_EDGES = np.array(
 LATE_EDGES = np.array(
     [0.04, 0.12, 0.2, 0.28, 0.36, 0.44, 0.52, 0.6, 0.68, 0.76, 0.83, 0.89, 0.94, 0.98]
 )
+COUNTED_EDGES = (
+    np.array([3, 8, 15, 23, 31, 39, 46, 53, 60, 66, 72, 77, 82, 86.5, 90, 93, 95.5, 97.5, 99]) / 100
+)
+MATCHUP_EDGES = np.array([0.2, 0.33, 0.44, 0.5, 0.56, 0.67, 0.8])
+# Hands that divide the usual ones about evenly, from the worst up: highs, and then lows.
+RUNGS = np.array(
+    [
+        [value(HIGH_CARD, 1 << 12, 0)]
+        + [value(PAIR, 1 << rank, 0) for rank in (0, 3, 6, 9, 11)]
+        + [value(TWO_PAIR, 1 << rank, 0) for rank in (0, 7, 10, 12)]
+        + [value(category, 0, 0) for category in (TRIPS, STRAIGHT, FLUSH, FULL_HOUSE)],
+        [LOW_BASE - value(PAIR, 0, 0)]
+        + [LOW_BASE - value(HIGH_CARD, 1 << top, 0) for top in (12, 11)]
+        + [
+            LOW_BASE - value(HIGH_CARD, lead << top - 1, 0)
+            for top in (10, 9, 8, 7, 6)
+            for lead in (3, 2)
+        ]
+        + [LOW_BASE - value(HIGH_CARD, 1 << 5, 0)],
+    ]
+)
 SEVEN, TEN, QUEEN, KING = 1 << 5, 1 << 8, 1 << 10, 1 << 11
 CONNECTED, PAIRED, FRIGHTENING = 4, 5, 6  # boards; a plain one goes by its highest rank
 STRAIGHT_DRAW, FLUSH_DRAW = 3, 4  # hands; a made one goes by its category
 
-# A seat's line of play has nine bits for each street.
-STREET_BITS = 9
-ON_STREET = (1 << STREET_BITS) - 1
-WAGER, BIG_WAGER, OPENED_PASSIVELY, CALLED = 1, 8, 64, 128
-WAGERS = 7
+
+class Desk(Protocol):
+    """One thread's scratch."""
+
+    mine: Annotated[Spread, SPREAD]
+    theirs: Annotated[Spread, SPREAD]
+    spare: Annotated[Spread, SPREAD]
+    outcomes: Annotated[Array, (np.float64, len(OUTCOMES))]
+
+
+DESK = record_type(Desk)
 
 
 @compiled
@@ -101,133 +141,54 @@ def exact_bucket(sight: Sight, game: Table) -> int:
 
 
 @compiled
-def card_bucket(sight: Sight, game: Table) -> int:
+def tier(share: float, edges: Array) -> int:
+    passed = 0
+    for edge in edges:
+        passed += share >= edge
+    return passed
+
+
+@compiled
+def matchup(mine: Spread, theirs: Spread, variant: int) -> float:
+    """About how often one board beats the other, with any down cards. Both players can see this."""
+    won = my_last = their_last = 0.0
+    for rung in RUNGS[int(variant == RAZZ)]:
+        my_share = share_below(mine, mine.worth, rung)
+        their_share = share_below(theirs, theirs.worth, rung)
+        won += (my_share - my_last) * (their_share + their_last) / 2
+        my_last, their_last = my_share, their_share
+    return won + (1 - my_last) * (1 + their_last) / 2
+
+
+@compiled
+def late_bucket(sight: Sight, game: Table, desk: Desk) -> int:
+    """From sixth street, equity against the other board is counted, and so can be cut finely."""
+    own, unseen = sight.known[0], unseen_by(sight, game)
+    pool = unseen | own & ~sight.board[0]
+    fill(desk.mine, game.variant, sight.board[0], pool, 7 - count(sight.board[0]))
+    fill(desk.theirs, game.variant, sight.board[1], pool, 7 - count(sight.board[1]))
+    if sight.street == 6:
+        equity = prospects(desk.theirs, game, own, unseen, desk.outcomes)
+        hand = hand_class(own, sight.board[0], sight.street)
+        hand = 1 + (hand == FLUSH_DRAW) if hand >= STRAIGHT_DRAW else 0
+    else:
+        high, low = standing(desk.theirs, game.variant, own)
+        equity, hand = share_at_showdown(desk.theirs, game.variant, high, low), 0
+    boards = tier(matchup(desk.mine, desk.theirs, game.variant), MATCHUP_EDGES)
+    boards = boards * 2 + (min(board_class(sight.board[0]), board_class(sight.board[1])) >= PAIRED)
+    return (boards * 4 + hand) << TIER_BITS | tier(equity, COUNTED_EDGES)
+
+
+@compiled
+def card_bucket(sight: Sight, game: Table, desk: Desk, abstraction: int) -> int:
     if game.last_street < 7:
         return exact_bucket(sight, game)
-    equity, bucket = estimate_equity(game, sight, EQUITY_SAMPLES), 0
-    for edge in range(len(LATE_EDGES)):
-        bucket += equity >= (EARLY_EDGES[edge] if sight.street <= 4 else LATE_EDGES[edge])
+    if abstraction > 2 and sight.street >= 6 and count(sight.board[0]) + count(sight.board[1]) >= 8:
+        return late_bucket(sight, game, desk)
+    equity = estimate_equity(game, sight, EQUITY_SAMPLES)
+    bucket = tier(equity, EARLY_EDGES) if sight.street <= 4 else tier(equity, LATE_EDGES)
     boards = 8 * board_class(sight.board[0]) + board_class(sight.board[1])
     hand = hand_class(sight.known[0], sight.board[0], sight.street)
     # Starting hands differ in equity by little more than its noise, so ranks help sort them.
-    tier = rank_tier(read_value(rank_high(sight.known[0]))[1]) if sight.street == 3 else 0
-    return ((boards * 8 + hand) * 4 + tier) * 16 + bucket
-
-
-@compiled
-def mark(street: int, full_wagers: int, action: int) -> int:
-    """What an action adds to its seat's line."""
-    if action >= COMPLETE:
-        marks = WAGER + BIG_WAGER * (action == BIG_BET and street == 4)
-    elif action == CHECK_CALL or action == BRING_IN:
-        calls = full_wagers or (street == 3 and action == CHECK_CALL)
-        marks = CALLED if calls else OPENED_PASSIVELY
-    else:
-        marks = 0
-    return marks << STREET_BITS * (street - 3)
-
-
-@compiled
-def on_street(line: int, street: int) -> int:
-    return line >> STREET_BITS * (street - 3) & ON_STREET
-
-
-@compiled
-def situation(game: Table, street: int, bucket: int, mine: int, theirs: int) -> int:
-    """The key of an information set. It is never 0."""
-    if game.last_street == 4:
-        return 1 + (bucket << 4 * STREET_BITS | mine << 2 * STREET_BITS | theirs)
-    if game.last_street == 5:  # too many bits, so a hash
-        lines = np.uint64(mine << 3 * STREET_BITS | theirs)
-        return int(np.int64(scramble(scramble(np.uint64(bucket)) + lines))) | 1
-    # This street in full; of the earlier ones, the pot's size and who pressed on the last two.
-    small_bets = last = before = 0
-    for earlier in range(3, street):
-        my_play, their_play = on_street(mine, earlier), on_street(theirs, earlier)
-        wagers = (my_play & WAGERS) + (their_play & WAGERS)
-        small_bets += wagers * (2 if earlier > 4 else 1)
-        small_bets += (my_play // BIG_WAGER & WAGERS) + (their_play // BIG_WAGER & WAGERS)
-        before = last
-        last = 0 if wagers == 0 else (3 if my_play >= CALLED else 1) + (wagers > 1)
-    pot = 0
-    for edge in (1, 2, 4, 6, 9, 13):
-        pot += small_bets >= edge
-    summary = ((street * 8 + pot) * 8 + last) * 8 + before
-    betting = on_street(mine, street) << STREET_BITS | on_street(theirs, street)
-    return bucket << 4 * STREET_BITS | summary << 2 * STREET_BITS | betting
-
-
-@compiled
-def line_of(sight: Sight, seat: int) -> int:
-    """The sum of the marks of a seat's actions."""
-    line = 0
-    for street in range(3, sight.street + 1):
-        big_bets = sight.big_bets[seat, street]
-        line += mark(street, 0, BRING_IN) * sight.bring_ins[seat, street]
-        line += mark(street, 0, CHECK_CALL) * sight.checks[seat, street]
-        line += mark(street, 1, CHECK_CALL) * sight.calls[seat, street]
-        line += mark(street, 0, COMPLETE) * (sight.wagers[seat, street] - big_bets)
-        line += mark(street, 0, BIG_BET) * big_bets
-    return line
-
-
-@kernel
-def _situate(
-    start: int, stop: int, observations: Array, game: Array, at: Array, *out: Array
-) -> None:
-    sights, buckets, keys = out
-    sight = sights[0]
-    for row in range(start, stop):
-        if not look(observations[row], game[0], at[0], sight):
-            return
-        follow_betting(observations[row], game[0], at[0], sight)
-        buckets[row], mine, theirs = (
-            card_bucket(sight, game[0]),
-            line_of(sight, 0),
-            line_of(sight, 1),
-        )
-        keys[row] = situation(game[0], sight.street, buckets[row], mine, theirs)
-
-
-def situate(observations: Array, rules: Rules) -> tuple[Array, Array]:
-    """Each observation's card bucket, and the key of its situation."""
-    buckets, keys = np.empty((2, len(observations)), np.int64)
-    look_through(_situate, observations, rules, buckets, keys)
-    return buckets, keys
-
-
-def check_abstraction(content: dict[str, Any]) -> None:
-    version = content.get("abstraction", 1)
-    if version != ABSTRACTION:
-        raise ValueError(
-            f"the table was made with version {version} of mccfr's buckets, "
-            f"and this release has version {ABSTRACTION}"
-        )
-
-
-class TablePolicy:
-    """Looks each situation up among sorted keys. In one that it never met, it checks or calls."""
-
-    kind, ignores_order = "table", True
-
-    def __init__(self, rules: Rules, keys: Array, weights: Array) -> None:
-        self.rules, self.keys, self.weights = rules, keys, weights
-
-    def __call__(self, observations: Array, masks: Array) -> Array:
-        _, keys = situate(observations, self.rules)
-        rows = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
-        weights = np.zeros(masks.shape)
-        weights[:, : Action.DECLARE_ALL_IN] = (
-            self.weights[rows] * (self.keys[rows] == keys)[:, None]
-        )
-        weights *= worth_choosing(observations, masks, self.rules)
-        weights = np.where(weights.any(axis=1, keepdims=True), weights, first_legal(masks, PASSIVE))
-        return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
-
-    def content(self) -> dict[str, Any]:
-        return {"abstraction": ABSTRACTION, "keys": self.keys, "weights": self.weights}
-
-    @classmethod
-    def from_content(cls, rules: Rules, content: dict[str, Any]) -> Self:
-        check_abstraction(content)
-        return cls(rules, content["keys"], content["weights"])
+    ranks = rank_tier(read_value(rank_high(sight.known[0]))[1]) if sight.street == 3 else 0
+    return ((boards * 8 + hand) * 4 + ranks) << (TIER_BITS if abstraction > 2 else 4) | bucket

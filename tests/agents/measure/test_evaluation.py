@@ -10,7 +10,7 @@ import pytest
 
 from stud_agents import evaluate, round_robin
 from stud_agents.cli import main
-from stud_agents.measure.mini_tree import exact_winnings
+from stud_agents.measure.exact import winnings
 from stud_env import Action, Rules, load_policy
 from stud_env.history import read_hands
 from stud_env.policies.scripted import first_legal
@@ -43,7 +43,7 @@ def test_the_last_agent_fills_the_table():
 @pytest.mark.slow
 def test_the_intervals_cover_the_true_value_95_times_in_100():
     rules = Rules.mini()
-    truth = exact_winnings(load_policy("random", rules), rules, load_policy("raise", rules))
+    truth = winnings(load_policy("raise"), load_policy("random"), rules)
     results = [
         evaluate(["raise", "random"], rules, hands=1000, seed=s).results[0] for s in range(2000)
     ]

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from helpers import (
+    SMALL_GAMES,
     VARIANTS,
     WAGERS,
     brute_force_low,
@@ -28,7 +29,7 @@ from stud_env.irregularities import Absent, ExposedRiver, MissingCard, OffTable,
 
 every_game = pytest.mark.parametrize(
     ("variant", "untidy"),
-    [(variant, untidy) for variant in [*VARIANTS, "mini"] for untidy in (False, True)],
+    [(variant, untidy) for variant in [*VARIANTS, *SMALL_GAMES] for untidy in (False, True)],
 )
 
 

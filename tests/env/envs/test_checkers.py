@@ -37,6 +37,8 @@ def test_gymnasium_api(rules):
         ("SevenCardStud", "seven_card_stud", Rules()),
         ("Razz", "razz", Rules(variant="razz")),
         ("StudHiLo", "stud_hi_lo", Rules(variant="hilo")),
+        ("MicroStud", "micro_stud", Rules.micro()),
+        ("MidiStud", "midi_stud", Rules.midi()),
         ("MiniStud", "mini_stud", Rules.mini()),
     ],
 )

@@ -101,10 +101,11 @@ def test_resampled_hands():
         assert_round_trip(play(hand.resample(0, seed), rng))
 
 
-def test_the_mini_game():
+@pytest.mark.parametrize("rules", [Rules.micro(), Rules.mini(), Rules.midi()], ids=str)
+def test_the_small_games(rules):
     rng = random.Random(0)
     for seed in range(50):
-        assert_round_trip(play(Hand(Rules.mini(), seed), rng))
+        assert_round_trip(play(Hand(rules, seed), rng))
 
 
 def test_an_environments_hand_gives_back_what_its_agents_saw():

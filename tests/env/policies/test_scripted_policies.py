@@ -2,7 +2,7 @@ import random
 
 import numpy as np
 import pytest
-from helpers import ACES, KINGS, VARIANTS, call_down, deal, play, random_rules
+from helpers import ACES, KINGS, SMALL_GAMES, VARIANTS, call_down, deal, play, random_rules
 
 from stud_env import Action, Rules, Tables, load_policy, play_out
 from stud_env.policies.protocol import ask, sample
@@ -50,7 +50,7 @@ def test_the_heuristic_beats_the_other_scripts(variant, rival):
     assert won.mean() > 2 * won.std() / np.sqrt(len(won))
 
 
-@pytest.mark.parametrize("variant", [*VARIANTS, "mini"])
+@pytest.mark.parametrize("variant", [*VARIANTS, *SMALL_GAMES])
 @pytest.mark.parametrize("seats", [4, 8])
 def test_scripts_play_legally_at_any_table(variant, seats):
     rules = random_rules(random.Random(seats), variant, seats, untidy=True)

@@ -1,0 +1,55 @@
+"""The policy that a table of strategies makes."""
+
+from typing import Any, Self, get_args
+
+import numpy as np
+
+from stud_agents.tabular.buckets import Abstraction
+from stud_agents.tabular.situations import situate
+from stud_env import Action, Array, Layout, Rules
+from stud_env.policies import PASSIVE, first_legal
+
+
+def check_abstraction(
+    content: dict[str, Any], known: tuple[int, ...] = get_args(Abstraction)
+) -> None:
+    if (version := content.get("abstraction", 1)) not in known:
+        raise ValueError(
+            f"the table was made with version {version} of mccfr's buckets, "
+            f"and this needs version {' or '.join(map(str, known))}"
+        )
+
+
+class TablePolicy:
+    """Looks each situation up among sorted keys. In one that it never met, it checks or calls."""
+
+    kind, ignores_suits = "table", True
+
+    def __init__(self, rules: Rules, abstraction: Abstraction, keys: Array, weights: Array) -> None:
+        self.rules, self.abstraction, self.keys, self.weights = rules, abstraction, keys, weights
+        self.ignores_order = not rules.solvable
+
+    def __call__(self, observations: Array, masks: Array) -> Array:
+        _, futile, keys = situate(observations, self.rules, self.abstraction)
+        facing = (
+            masks[:, Action.FOLD] * Layout.of(self.rules).split(observations)["to_call"][:, 0] > 0
+        )
+        futile = np.where(facing, futile, 1 << Action.FOLD)
+        choices = (masks != 0) & (futile[:, None] >> np.arange(len(Action)) & 1 == 0)
+        rows = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
+        weights = np.zeros(masks.shape)
+        weights[:, : Action.DECLARE_ALL_IN] = (
+            self.weights[rows] * (self.keys[rows] == keys)[:, None]
+        )
+        weights *= choices
+        otherwise = first_legal(choices, (*PASSIVE, Action.FOLD))
+        weights = np.where(weights.any(axis=1, keepdims=True), weights, otherwise)
+        return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
+
+    def content(self) -> dict[str, Any]:
+        return {"abstraction": self.abstraction, "keys": self.keys, "weights": self.weights}
+
+    @classmethod
+    def from_content(cls, rules: Rules, content: dict[str, Any]) -> Self:
+        check_abstraction(content)
+        return cls(rules, content["abstraction"], content["keys"], content["weights"])

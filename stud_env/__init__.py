@@ -4,8 +4,10 @@ from stud_env import envs, irregularities
 from stud_env.batch import BatchEnv
 from stud_env.engine.state import NUM_ACTIONS
 from stud_env.envs.aec import env, raw_env
+from stud_env.envs.match_aec import match_env
 from stud_env.envs.opponents import Pool
 from stud_env.hand import Hand
+from stud_env.match import Match, Terms
 from stud_env.native.records import Array
 from stud_env.native.threads import THREADS
 from stud_env.observation import Layout, decode
@@ -28,18 +30,21 @@ __all__ = [
     "Hand",
     "IllegalActionError",
     "Layout",
+    "Match",
     "Policy",
     "Pool",
     "PublicState",
     "Range",
     "Rules",
     "Tables",
+    "Terms",
     "ask",
     "decode",
     "env",
     "equity",
     "irregularities",
     "load_policy",
+    "match_env",
     "play_out",
     "raw_env",
     "sample",

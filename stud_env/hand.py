@@ -13,7 +13,7 @@ from stud_env.engine.chance import Seed
 from stud_env.engine.state import NOBODY, NUM_ACTIONS, SLOTS, TABLE, Table, pot
 from stud_env.irregularities import Irregularity, stage, staged_at
 from stud_env.native.kernel import kernel
-from stud_env.native.records import Array
+from stud_env.native.records import Array, offset_of
 from stud_env.native.sets import has
 from stud_env.observation.layout import Layout
 from stud_env.observation.writing import mask_for, write_observation
@@ -31,6 +31,12 @@ from stud_env.staging import (
 
 _ACTIONS_IN = [tuple(a for a in Action if has(legal, a)) for legal in range(1 << NUM_ACTIONS)]
 _MASKS = [np.array([a in actions for a in Action], np.int8) for actions in _ACTIONS_IN]
+_CHIPS = TABLE["chips"].base
+_STACKS_AND_STARTS = [
+    slice((offset_of(TABLE, "chips") + offset_of(_CHIPS, name)) // 8, None, _CHIPS.itemsize // 8)
+    for name in ("stack", "starting_stack")
+]
+_WHOLE = int, Action
 _FLOAT32 = np.dtype(np.float32)
 _DEFAULT_RULES = Rules()
 
@@ -75,6 +81,8 @@ def checked_action(action: Any) -> int:
     """An action as an int, whether or not it is legal now."""
     if type(action) is Action or (type(action) is int and 0 <= action < NUM_ACTIONS):
         return int(action)
+    if type(action) is np.int64 and 0 <= (number := int(action)) < NUM_ACTIONS:
+        return number
     array = np.asarray(action)
     if array.shape or array.dtype.kind not in "iu" or not 0 <= int(array) < NUM_ACTIONS:
         raise IllegalActionError(f"an action is one integer from 0 to 6, not {action!r}")
@@ -170,7 +178,9 @@ class Hand:
 
     def act(self, action: int) -> None:
         """Take the actor's action, or raise IllegalActionError and change nothing."""
-        self._play(self._checked_legal(action))
+        if not (type(action) in _WHOLE and action >= 0 and self._legal >> action & 1):
+            action = self._checked_legal(action)
+        self._play(int(action))
 
     def forfeit(self) -> None:
         """The actor gives the hand up as an absent player does, even where folding is not legal."""
@@ -204,6 +214,11 @@ class Hand:
         return cast(Table, self._tables[0])
 
     @property
+    def records(self) -> Array:
+        """The same as an array of one, which is how kernels take it."""
+        return self._tables
+
+    @property
     def seed(self) -> int:
         return int(self._tables["seed"].item())
 
@@ -233,11 +248,20 @@ class Hand:
     @property
     def payoffs(self) -> tuple[int, ...] | None:
         """Net chips per seat, once the hand is over."""
-        return tuple(map(sub, self.stacks, self._per_seat("starting_stack"))) if self.done else None
+        if self._actor != NOBODY:
+            return None
+        numbers = memoryview(self._record).cast("q")  # ten times as fast as the record's fields
+        stacks, starts = (numbers[span][: self.rules.num_players] for span in _STACKS_AND_STARTS)
+        return tuple(map(sub, stacks, starts))
 
     @property
     def live(self) -> tuple[bool, ...]:
         return self._among(self.table.live)
+
+    @property
+    def seated(self) -> tuple[bool, ...]:
+        """Only a match leaves seats empty."""
+        return tuple(map(bool, self._per_seat("starting_stack")))
 
     @property
     def all_in(self) -> tuple[bool, ...]:

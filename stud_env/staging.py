@@ -59,6 +59,7 @@ class Room:
     mucks: Sequence[int] = ()
     """The seats that give up at the showdown whatever they hold, in order."""
     customs: Iterable[Custom] = ()
+    empty_seats: Iterable[int] = ()
 
 
 @lru_cache(maxsize=256)
@@ -99,6 +100,8 @@ def stage_room(table: Table, room: Room) -> None:
         for chips, ante in zip(table.chips[: table.seats], room.antes, strict=True):
             chips.ante = whole_number("an ante", ante, 0, MAX_CHIPS)
     table.ante_trimming, table.deals_to_dead_hands = room.ante_trimming, room.deals_to_dead_hands
+    for seat in room.empty_seats:
+        table.chips[whole_number("an empty seat", seat, 0, last_seat)].starting_stack = 0
     table.customs = sum(map(only, set(room.customs)))
     table.river_deal = {None: BY_THE_RULES, "own": OWN_RIVERS, "common": COMMON_RIVER}[room.river]
     for street, seat in room.openers.items():

@@ -9,9 +9,9 @@ ROOT = Path(__file__).parents[1]
 # From the ground up. A room may import from itself and from those before it.
 ROOMS = {
     "stud_env": "rules files native cards engine hand_names announcements irregularities staging "
-    "observation hand tables batch policies ranges render history envs __init__",
+    "observation hand tables batch policies ranges match render history envs openspiel __init__",
     "stud_agents": "storage settings table_mix neural tabular solver algorithms catalog measure "
-    "experiments terminal chart commands cli __main__ __init__",
+    "advice experiments terminal chart commands cli __main__ __init__",
 }
 FOLDERS = {"stud_env": ROOT / "stud_env", "stud_agents": ROOT / "agents" / "stud_agents"}
 

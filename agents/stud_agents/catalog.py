@@ -11,6 +11,10 @@ from pkgutil import resolve_name
 from typing import Any, cast
 
 from stud_agents import storage
+from stud_agents.algorithms import Algorithm
+from stud_agents.algorithms.finding import ALGORITHMS
+from stud_agents.algorithms.rebuilding import Rebuilt, content_of, rebuild
+from stud_agents.settings import Settings
 from stud_agents.solver.agent import Solver
 from stud_agents.table_mix import misfits
 from stud_env import Agent, Policy, Rules
@@ -40,10 +44,14 @@ KINDS = {
 }
 
 
-def save_agent(path: Path, policy: Any) -> None:
-    """Its class, one of KINDS, makes it again from `(rules, content)`."""
-    content = {"kind": policy.kind, "rules": asdict(policy.rules), **policy.content()}
-    storage.save(path, storage.AGENT, content)
+def save_agent(path: Path, name: str, settings: Settings, rules: Rules, learner: Algorithm) -> None:
+    """Our own agents keep only what they need to play: one of KINDS makes it again."""
+    if name in ALGORITHMS:
+        policy: Any = learner.policy()
+        content = {"kind": policy.kind, **policy.content()}
+    else:
+        content = {"kind": Rebuilt.kind, **content_of(name, settings, learner)}
+    storage.save(path, storage.AGENT, content | {"rules": asdict(rules)})
 
 
 def load_agent(name: str, rules: Rules) -> Policy | None:
@@ -61,7 +69,10 @@ def load_agent(name: str, rules: Rules) -> Policy | None:
     differences, path = min(((_misfits(f, rules), f) for f in files), key=_fewest)
     check_game(name, differences)
     content = storage.load(path, storage.AGENT)
-    policy = resolve_name(KINDS[content["kind"]]).from_content(rules, content)
+    if content["kind"] == Rebuilt.kind:
+        policy: Any = rebuild(content, path.parent if path.name == AGENT_FILE else path)
+    else:
+        policy = resolve_name(KINDS[content["kind"]]).from_content(rules, content)
     policy.__name__ = name
     return cast(Policy, policy)
 
@@ -140,6 +151,6 @@ def _stored_files(name: str) -> list[Path]:
 
 
 def _trained_on(path: Path) -> Rules:
-    if storage.peek(path, "kind") not in KINDS:
+    if storage.peek(path, "kind") not in (*KINDS, Rebuilt.kind):
         raise ValueError(f"{path} does not hold an agent")
     return Rules.of(**storage.peek(path, "rules"))

@@ -6,13 +6,15 @@ import sys
 from importlib import import_module
 
 COMMANDS = {
-    "train": "Train an agent: ppo, nfsp, deep-cfr or mccfr",
+    "train": "Train an agent: ppo, nfsp, deep-cfr, mccfr, or your own",
     "eval": "Play agents against each other on duplicate deals",
     "exploit": "Measure what a best response wins from an agent",
     "sweep": "Train algorithms × settings × seeds, here or on a Ray cluster",
     "play": "Play against agents in the terminal",
     "replay": "Check hand histories against the rules, or step through one",
-    "plot": "Draw the learning curves of runs",
+    "advise": "Ask an agent what to do in a spot, and why",
+    "review": "Find the decisions that cost the most in hands that were played",
+    "plot": "Draw the learning curves of runs and sweeps",
     "chart": "Draw how an agent plays third street",
 }
 USAGE = "\n".join(
@@ -35,7 +37,8 @@ def main(arguments: list[str] | None = None) -> int:
     if command not in COMMANDS:
         print(f"stud: unknown command {command!r}\n\n{USAGE}", file=sys.stderr)
         return 2
-    sys.path.append(os.getcwd())  # for agents named as module:attribute
+    if not os.path.exists("agent.safetensors"):  # no code comes from a run's folder
+        sys.path.append(os.getcwd())  # for agents named as module:attribute
     try:
         return int(import_module(f"stud_agents.commands.{command}").main(rest))
     except (ValueError, OSError, MemoryError) as error:

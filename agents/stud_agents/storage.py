@@ -77,6 +77,7 @@ def _config_2(config: Content) -> Content:
 AGENT = Format((_agent_2,))
 CHECKPOINT = Format()
 CONFIG = Format((_config_2,))
+CURVES = Format()
 NOTEBOOK = Format()
 REPORT = Format()
 SWEEP = Format()

@@ -63,13 +63,13 @@ def expose_hole_cards(table: Table) -> None:
     """7.1 to 7.3. The dealer takes care over a second deal, so a hand is misdealt at most once."""
     exposed = dead = 0
     for seat in range(table.seats):
-        for slot in range(DOOR_SLOT):
+        for slot in range(DOOR_SLOT if has(table.live, seat) else 0):
             maybe_slip(table, seat, slot)
         if table.exposed[seat] & HOLE_SLOTS:
             exposed |= only(seat)
         if table.exposed[seat] & HOLE_SLOTS == HOLE_SLOTS:
             dead |= only(seat)
-    if exposed and (table.tournament or table.seats - count(dead) < 2):
+    if exposed and (table.tournament or count(table.live & ~dead) < 2):
         log.note(table, log.MISDEAL, 0)
         gather_cards(table)
         set_cards_aside(table)
@@ -173,7 +173,8 @@ def notice_wrong_bring_in(table: Table) -> None:
 @compiled
 def maybe_wander_off(table: Table) -> None:
     for seat in range(table.seats):
-        if uniform(table.seed, FOR_ABSENCE, seat) < table.absence_rate:
+        absent = uniform(table.seed, FOR_ABSENCE, seat) < table.absence_rate
+        if absent and table.chips[seat].starting_stack:
             table.leaves[seat], table.returns[seat] = 0, NEVER
 
 

@@ -12,7 +12,7 @@ from stud_env.engine.betting import (
 from stud_env.engine.chance import Seed, scramble
 from stud_env.engine.dealing import deal_card, gather_cards, prepare_river, set_cards_aside
 from stud_env.engine.pots import settle
-from stud_env.engine.state import CHECK_CALL, DECLARE_ALL_IN, NEVER, NOBODY, Table
+from stud_env.engine.state import CHECK_CALL, DECLARE_ALL_IN, NEVER, NOBODY, Table, seated
 from stud_env.native.kernel import compiled
 from stud_env.native.sets import count, first, has, only
 
@@ -32,7 +32,7 @@ def clear_table(table: Table) -> None:
 def start_hand(table: Table, seed: Seed) -> None:
     """Deal at a table that is clear, but for anything staged on it."""
     table.seed, table.shuffle = seed, scramble(seed)
-    table.live = table.dealt_in = only(table.seats) - 1
+    table.live = table.dealt_in = seated(table)
     table.all_in = table.shown = table.choosing = table.decisions = table.logged = 0
     table.street = 3
     for seat in range(table.seats):

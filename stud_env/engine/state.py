@@ -160,6 +160,15 @@ def seat_after(table: Table, seat: int, steps: int) -> int:
 
 
 @compiled
+def seated(table: Table) -> int:
+    """In a match, a seat without chips is empty."""
+    seats = 0
+    for seat in range(table.seats):
+        seats |= (table.chips[seat].starting_stack > 0) << seat
+    return seats
+
+
+@compiled
 def can_act(table: Table) -> int:
     return table.live & ~table.all_in
 

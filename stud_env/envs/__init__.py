@@ -18,6 +18,12 @@ GAMES: list[tuple[str, str, dict[str, Any]]] = [
 
 
 def register() -> None:
+    gymnasium.register(
+        f"StudMatch-v{ENV_VERSION}",
+        entry_point="stud_env.envs.match_gymnasium:MatchEnv",
+        vector_entry_point="stud_env.envs.match_gymnasium:MatchVectorEnv",
+    )
+    pettingzoo.register("aec", f"stud/match-v{ENV_VERSION}", "stud_env.envs.match_aec:match_env")
     for gymnasium_name, pettingzoo_name, options in GAMES:
         gymnasium.register(
             f"{gymnasium_name}-v{ENV_VERSION}",

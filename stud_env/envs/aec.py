@@ -10,6 +10,7 @@ from stud_env.announcements import Announcement
 from stud_env.envs.common import (
     Dealer,
     ForfeitWarning,
+    act_or_forfeit,
     metadata_of,
     observation_space,
     step_limit,
@@ -17,6 +18,7 @@ from stud_env.envs.common import (
 )
 from stud_env.hand import Hand, checked_action
 from stud_env.native.records import Array
+from stud_env.observation.layout import Fields, Layout
 from stud_env.render import Renderer
 from stud_env.rules import Action, Rules, whole_number
 
@@ -49,17 +51,20 @@ class RawStudEnv(AECEnv):  # type: ignore[misc]
         self.render_mode, self.render_seat = render_mode, render_seat
         self.possible_agents = [f"player_{seat}" for seat in range(rules.num_players)]
         self.observation_spaces: dict[str, spaces.Dict] = {
-            agent: observation_space(rules) for agent in self.possible_agents
+            agent: observation_space(self._layout()) for agent in self.possible_agents
         }
         self.action_spaces: dict[str, spaces.Discrete[Any]] = {
             agent: spaces.Discrete(len(Action)) for agent in self.possible_agents
         }
-        self.state_space = vector_space(rules)
+        self.state_space = vector_space(Layout.of(rules))
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._dealer, self._renderer = Dealer(rules), Renderer(render_mode, render_hidden)
         self._forfeits = ForfeitWarning()
         self._hand: Hand | None = None
         self._over, self._steps = False, 0
+
+    def _layout(self) -> Fields:
+        return Layout.of(self.rules)
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
@@ -81,6 +86,13 @@ class RawStudEnv(AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Deal a hand. `options` may fix its stacks, cards, common_card and irregularities."""
         self._hand = self._dealer.deal(self.np_random, seed, options)
+        self._take_seats(seed)
+        # A hand with no decision in it gives seat 0 one step, which delivers the rewards.
+        self.agent_selection = self.agents[self._hand.actor or 0]
+        if self.render_mode == "human":
+            self.render()
+
+    def _take_seats(self, seed: int | None) -> None:
         if seed is not None:
             self.np_random = np.random.default_rng(seed)
             self._dealer.start_run(self.np_random)
@@ -92,10 +104,6 @@ class RawStudEnv(AECEnv):  # type: ignore[misc]
         self.truncations = dict.fromkeys(agents, False)
         self.infos = {agent: {"illegal_action": 0} for agent in agents}
         self._skip_agent_selection = None
-        # A hand with no decision in it gives seat 0 one step, which delivers the rewards.
-        self.agent_selection = agents[self._hand.actor or 0]
-        if self.render_mode == "human":
-            self.render()
 
     def step(self, action: Any) -> None:
         hand = self.hand
@@ -148,12 +156,7 @@ class StudAECEnv(RawStudEnv):
     """A masked-out action forfeits the hand, warns once, and sets `info["illegal_action"]`."""
 
     def _play(self, action: int) -> None:
-        hand = self.hand
-        if action in hand.legal_actions():
-            hand.act(action)
-        else:
-            self._forfeits.give()
-            hand.forfeit()
+        if act_or_forfeit(self.hand, action, self._forfeits):
             self.infos[self.agent_selection] = {"illegal_action": 1}
 
 

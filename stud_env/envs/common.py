@@ -9,23 +9,25 @@ import numpy as np
 from gymnasium import spaces
 
 from stud_env.engine.chance import next_hand
-from stud_env.hand import Hand
-from stud_env.observation.layout import Layout
+from stud_env.hand import Hand, checked_action
+from stud_env.match import Match
+from stud_env.observation.layout import Fields
 from stud_env.render import FRAMES_A_SECOND, MODES
 from stud_env.rules import ENV_VERSION, Action, Rules, refuse_unknown, whole_number
 from stud_env.staging import MAX_SEED, checked_seed
 from stud_env.tables import fresh_seeds
 
+_HAND_STRIDE = int(next_hand(np.uint64(0)))  # NumPy is slow for one number
 RESET_OPTIONS = ("stacks", "cards", "common_card", "irregularities")
 CHECKER_OPTION = "options"  # PettingZoo's api_test passes this one, and it must be ignored
 _NAMES = {"high": "seven_card_stud", "razz": "razz", "hilo": "stud_hi_lo"}
 
 
-def metadata_of(rules: Rules) -> dict[str, Any]:
+def metadata_of(rules: Rules, suffix: str = "") -> dict[str, Any]:
     """A new one for each environment, since wrappers write in it."""
     name = f"{rules.deal.size}_stud" if rules.solvable else _NAMES[rules.variant]
     return {
-        "name": f"{name}_v{ENV_VERSION}",
+        "name": f"{name}{suffix}_v{ENV_VERSION}",
         "render_modes": list(MODES),
         "render_fps": FRAMES_A_SECOND,
     }
@@ -43,13 +45,13 @@ def step_limit(name: str, steps: int | None) -> int:
     return sys.maxsize if steps in (None, -1) else whole_number(name, steps, 1, sys.maxsize)
 
 
-def vector_space(rules: Rules) -> spaces.Box:
-    return spaces.Box(np.float32(0), Layout.of(rules).high, dtype=np.float32)
+def vector_space(layout: Fields) -> spaces.Box:
+    return spaces.Box(np.float32(0), layout.high, dtype=np.float32)
 
 
-def observation_space(rules: Rules) -> Any:
+def observation_space(layout: Fields) -> Any:
     mask = spaces.Box(0, 1, (len(Action),), np.int8)
-    return spaces.Dict({"observation": vector_space(rules), "action_mask": mask})
+    return spaces.Dict({"observation": vector_space(layout), "action_mask": mask})
 
 
 class Dealer:
@@ -73,15 +75,19 @@ class Dealer:
             refuse_unknown("reset option", staged, RESET_OPTIONS)
             if "stacks" in staged:
                 rules = replace(rules, stacks=staged.pop("stacks"))
-        if seed is not None:
-            first = hand_seed(seed)
-        elif generator is self._run:
-            first = self._next_seed
-        else:
-            first = int(fresh_seeds(generator, 1)[0])
+        first = self.seed_for(generator, seed)
         hand = Hand(rules, first, **staged)
-        self._next_seed = int(next_hand(np.uint64(first)))
+        self.follow(first)
         return hand
+
+    def seed_for(self, generator: np.random.Generator, seed: int | None) -> int:
+        if seed is not None:
+            return hand_seed(seed)
+        return self._next_seed if generator is self._run else int(fresh_seeds(generator, 1)[0])
+
+    def follow(self, seed: int) -> None:
+        """The run goes on from the hand with this seed."""
+        self._next_seed = (seed + _HAND_STRIDE) & MAX_SEED
 
     def start_run(self, generator: np.random.Generator) -> None:
         """The run lasts as long as the environment keeps the generator that its seed made."""
@@ -99,5 +105,17 @@ class ForfeitWarning:
             warnings.warn(
                 "an action outside the action mask forfeits the hand; "
                 "info['illegal_action'] flags this one and any more",
-                stacklevel=3,
+                stacklevel=4,
             )
+
+
+def act_or_forfeit(play: Hand | Match, action: Any, warning: ForfeitWarning) -> bool:
+    """Returns whether the action was masked out. A hand that is over ignores it."""
+    action, legal = checked_action(action), play.legal_actions()
+    if action in legal:
+        play.act(action)
+    elif legal:
+        warning.give()
+        play.forfeit()
+        return True
+    return False

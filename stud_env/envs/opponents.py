@@ -5,9 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from stud_env.engine.chance import FOR_SEATING
-from stud_env.engine.state import NOBODY
+from stud_env.engine.chance import FOR_SEATING, uniform
+from stud_env.engine.state import NOBODY, seat_after
+from stud_env.hand import Hand
+from stud_env.match import Matches, Terms
+from stud_env.native.kernel import kernel
 from stud_env.native.records import Array
+from stud_env.observation.layout import Fields
 from stud_env.policies.loading import Agent, load_policy
 from stud_env.policies.seating import BY_CALLER, play_out
 from stud_env.rules import Rules, whole_number
@@ -15,7 +19,7 @@ from stud_env.tables import Tables, checked_actions
 
 
 class Pool:
-    """Opponents to draw from, afresh for each seat in each hand."""
+    """Opponents to draw from, afresh for each seat in each episode."""
 
     def __init__(self, agents: Iterable[Agent], weights: Sequence[float] | None = None) -> None:
         self.agents: list[Agent] = [agents] if isinstance(agents, str) else list(agents)
@@ -32,44 +36,60 @@ class Pool:
 Opponent = Agent | Sequence[Agent] | Pool
 
 
-class LearnerTables:
+@kernel
+def _take_seats(
+    tables: Array, indices: Array, fixed_seat: int, ladder: Array, seats: Array, seating: Array
+) -> None:
+    for index in indices:
+        table = tables[index]
+        drawn = int(uniform(table.seed, FOR_SEATING, 0) * table.seats)
+        learner = seats[index] = drawn if fixed_seat == NOBODY else fixed_seat
+        seating[index, learner] = BY_CALLER
+        for place in range(1, table.seats):
+            player, roll = 0 if len(ladder) else place - 1, uniform(table.seed, FOR_SEATING, place)
+            while player < len(ladder) - 1 and ladder[player] <= roll:
+                player += 1
+            seating[index, seat_after(table, learner, place)] = player
+
+
+class Seating:
     """`opponent` is one agent, one for each other seat clockwise from the learner, or a Pool."""
 
     def __init__(self, rules: Rules, size: int, opponent: Opponent, seat: int | None) -> None:
-        self.tables = Tables(rules, size)
         others = rules.num_players - 1
-        self.fixed_seat = None if seat is None else whole_number("seat", seat, 0, others)
-        self._weights: Array | None = None
+        self._fixed_seat = NOBODY if seat is None else whole_number("seat", seat, 0, others)
+        self._ladder = np.empty(0)
         if isinstance(opponent, Sequence) and not isinstance(opponent, str):
             if len(opponent) != others:
                 raise ValueError(
                     f"opponent lists {len(opponent)} agents for {others} other seats; "
                     f"to draw among them, pass stud_env.Pool(agents)"
                 )
-            agents: list[Agent] = list(opponent)
+            self.agents: list[Agent] = list(opponent)
         else:
             pool = opponent if isinstance(opponent, Pool) else Pool([opponent])
-            agents, self._weights = pool.agents, pool.weights
-        self.policies = [load_policy(agent, rules) for agent in agents]
+            self.agents, self._ladder = pool.agents, pool.weights.cumsum()
         self.seats = np.zeros(size, np.int64)
-        self.seating = np.full((size, rules.num_players), BY_CALLER)
+        """The learner's, at each table."""
+        self.players = np.full((size, rules.num_players), BY_CALLER)
 
-    def take_seats(self, indices: Array) -> None:
+    def draw(self, records: Array, indices: Array) -> None:
         """Seat everyone at freshly dealt tables. The hand's seed decides where."""
-        seats = self.tables.rules.num_players
+        _take_seats(records, indices, self._fixed_seat, self._ladder, self.seats, self.players)
 
-        def roll(draw: int) -> Array:
-            return self.tables.roll(indices, FOR_SEATING, np.full(len(indices), draw))
 
-        learner = self.seats[indices] = (
-            (roll(0) * seats).astype(np.int64) if self.fixed_seat is None else self.fixed_seat
-        )
-        self.seating[indices, learner] = BY_CALLER
-        for place in range(1, seats):
-            player: Any = place - 1
-            if self._weights is not None:
-                player = np.searchsorted(self._weights.cumsum()[:-1], roll(place), side="right")
-            self.seating[indices, (learner + place) % seats] = player
+class LearnerTables:
+    """An episode at each table is one hand."""
+
+    def __init__(self, rules: Rules, size: int, opponent: Opponent, seat: int | None) -> None:
+        self.tables = Tables(rules, size)
+        self.layout: Fields = self.tables.layout
+        self.seating = Seating(rules, size, opponent, seat)
+        self.policies = [load_policy(agent, rules) for agent in self.seating.agents]
+
+    def begin(self, indices: Array) -> None:
+        """Start episodes at tables that have just been dealt."""
+        self.seating.draw(self.tables.records, indices)
 
     def act(self, actions: Any) -> Array:
         """The learners' actions. Returns which were masked out, and so forfeited the hand."""
@@ -80,13 +100,60 @@ class LearnerTables:
         return np.asarray(forfeited)
 
     def let_opponents_play(self) -> None:
-        play_out(self.tables, self.policies, self.seating)
+        play_out(self.tables, self.policies, self.seating.players)
 
     def observe(self) -> dict[str, Array]:
-        observations, masks = self.tables.observe(self.tables.every, self.seats)
+        observations, masks = self.tables.observe(self.tables.every, self.seating.seats)
         return {"observation": observations, "action_mask": masks}
 
-    def outcome(self) -> tuple[Array, Array]:
-        """Each learner's reward, and whether its hand is over."""
-        over = self.tables.records["actor"] == NOBODY
-        return np.where(over, self.tables.rewards()[self.tables.every, self.seats], 0.0), over
+    def hand(self, index: int) -> Hand:
+        return self.tables.hand(index)
+
+    def outcome(self, fresh: Array) -> tuple[Array, Array, Array]:
+        """Rewards, terminations and truncations. A `fresh` hand gets a step, even if it is over."""
+        over = self._ended(fresh)
+        rewards = self.tables.rewards()[self.tables.every, self.seating.seats]
+        return np.where(over, rewards, 0.0), over, np.zeros_like(over)
+
+    def _ended(self, fresh: Array) -> Array:
+        over = np.asarray(self.tables.records["actor"] == NOBODY)
+        over[fresh] = False
+        return over
+
+
+class LearnerMatches(LearnerTables):
+    """An episode is a match, and the opponents keep their seats throughout."""
+
+    def __init__(self, terms: Terms, size: int, opponent: Opponent, seat: int | None) -> None:
+        self.matches = Matches(terms, size)
+        self.tables, self.layout = self.matches.tables, self.matches.layout
+        self.seating = Seating(terms.rules, size, opponent, seat)
+        self._line_up = self.matches.line_up(self.seating.agents)
+        self._rewards = np.zeros(size)
+
+    def begin(self, indices: Array) -> None:
+        self.matches.start(self.tables.records["seed"][indices], indices)
+        super().begin(indices)
+
+    def let_opponents_play(self) -> None:
+        matches = self.matches
+        matches.play_out(self._line_up, self.seating.players)
+        ended = np.flatnonzero((self.tables.records["actor"] == NOBODY) & ~matches.books["booked"])
+        self._rewards[ended] = matches.settle(ended)[np.arange(len(ended)), self.seating.seats[ended]]
+
+    def observe(self) -> dict[str, Array]:
+        observations, masks = self.matches.observe(self.tables.every, self.seating.seats)
+        return {"observation": observations, "action_mask": masks}
+
+    def hand(self, index: int) -> Hand:
+        return self.matches.hand(index)
+
+    def outcome(self, fresh: Array) -> tuple[Array, Array, Array]:
+        matches, ended = self.matches, np.flatnonzero(self._ended(fresh))
+        seats, rewards = self.seating.seats[ended], np.zeros(len(self.tables))
+        terminated, truncated = np.zeros((2, len(self.tables)), np.bool_)
+        rewards[ended] = self._rewards[ended]
+        terminated[ended], truncated[ended] = matches.endings(ended, seats)
+        matches.deal(ended[~(terminated | truncated)[ended]])
+        self.let_opponents_play()
+        return rewards, terminated, truncated

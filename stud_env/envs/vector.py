@@ -26,6 +26,8 @@ from stud_env.rules import Action, Rules
 class StudVectorEnv(VectorEnv[Observation, Array, Array]):
     """Takes `StudEnv`'s arguments. Table 0 plays the hands that a `StudEnv` would."""
 
+    _SUFFIX = ""
+
     def __init__(
         self,
         num_envs: int = 1,
@@ -39,17 +41,17 @@ class StudVectorEnv(VectorEnv[Observation, Array, Array]):
         render_hidden: bool = False,
         **options: Any,
     ) -> None:
-        self.rules = rules = Rules.of(rules, **options)
-        self._tables = LearnerTables(rules, num_envs, opponent, seat)
+        self._tables = self._make_tables(rules, options, num_envs, opponent, seat)
+        self.rules = rules = self._tables.tables.rules
         self.num_envs, self.render_mode = num_envs, render_mode
         self.autoreset_mode = AutoresetMode(autoreset_mode)
         if self.autoreset_mode is AutoresetMode.DISABLED:
             raise ValueError("autoreset_mode must be NEXT_STEP or SAME_STEP")
-        self.metadata = metadata_of(rules) | {"autoreset_mode": self.autoreset_mode}
+        self.metadata = metadata_of(rules, self._SUFFIX) | {"autoreset_mode": self.autoreset_mode}
         self.metadata["render_modes"] = ["ansi", "rgb_array"]
         if render_mode == "human":
             raise ValueError("for a window, use rgb_array with Gymnasium's vector HumanRendering")
-        self.single_observation_space = observation_space(rules)
+        self.single_observation_space = observation_space(self._tables.layout)
         self.single_action_space = gymnasium.spaces.Discrete(len(Action))
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
@@ -60,6 +62,9 @@ class StudVectorEnv(VectorEnv[Observation, Array, Array]):
         self._steps = np.zeros(num_envs, np.int64)
         self._run: np.random.Generator | None = None  # as in `Dealer`
 
+    def _make_tables(self, rules: Any, options: dict[str, Any], *seating: Any) -> LearnerTables:
+        return LearnerTables(Rules.of(rules, **options), *seating)
+
     def action_masks(self) -> Array:
         if self._masks is None:
             raise gymnasium.error.ResetNeeded("call reset() first")
@@ -68,7 +73,7 @@ class StudVectorEnv(VectorEnv[Observation, Array, Array]):
     def hand(self, index: int) -> Hand:
         """A copy of the hand at one table, hidden cards and all."""
         self.action_masks()
-        return self._tables.tables.hand(index)
+        return self._tables.hand(index)
 
     def reset(
         self,
@@ -97,12 +102,10 @@ class StudVectorEnv(VectorEnv[Observation, Array, Array]):
         if forfeited.any():
             self._forfeits.give()
         self._deal_and_play(self._finished)
-        rewards, over = self._tables.outcome()
-        # A hand that has just been dealt gets its step, even if it is over already.
-        rewards[self._finished], over[self._finished] = 0.0, False
+        rewards, over, truncated = self._tables.outcome(self._finished)
         self._steps += 1
         self._steps[self._finished] = 0
-        truncated = self._steps >= self._most_steps
+        truncated |= self._steps >= self._most_steps
         info, ended = self._info(forfeited), over | truncated
         if self.autoreset_mode is AutoresetMode.NEXT_STEP:
             self._finished = np.flatnonzero(ended)
@@ -132,7 +135,7 @@ class StudVectorEnv(VectorEnv[Observation, Array, Array]):
 
     def _seat_and_play(self, indices: Array) -> None:
         self._steps[indices] = 0
-        self._tables.take_seats(indices)
+        self._tables.begin(indices)
         self._tables.let_opponents_play()
 
     def _observe(self) -> Observation:
@@ -141,7 +144,10 @@ class StudVectorEnv(VectorEnv[Observation, Array, Array]):
         return observation
 
     def _info(self, forfeited: Array) -> dict[str, Any]:
-        info = {"illegal_action": forfeited.astype(np.int64), "seat": self._tables.seats.copy()}
+        info = {
+            "illegal_action": forfeited.astype(np.int64),
+            "seat": self._tables.seating.seats.copy(),
+        }
         return info | {f"_{key}": np.ones(self.num_envs, np.bool_) for key in info}
 
     def _final(self, over: Array, info: dict[str, Any]) -> dict[str, Any]:
@@ -153,5 +159,5 @@ class StudVectorEnv(VectorEnv[Observation, Array, Array]):
         return {"final_obs": final, "final_info": ended, **flags}
 
     def render(self) -> tuple[Any, ...]:
-        seats = enumerate(self._tables.seats.tolist())
+        seats = enumerate(self._tables.seating.seats.tolist())
         return tuple(self._renderer.render(self.hand(index), seat) for index, seat in seats)

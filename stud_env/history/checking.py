@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from stud_env.files import read_text
 from stud_env.history.errors import HistoryError
+from stud_env.history.formats.sections import MAX_FILE_BYTES, is_pokerstars
 from stud_env.history.reading import History, Replay, read_hands
 
 SUFFIXES = ".phh", ".phhs"
@@ -62,13 +64,23 @@ def check_files(
     return tally
 
 
+def _is_history(file: Path) -> bool:
+    """A text file that cannot be read may be one, so it is kept, to be reported."""
+    if file.suffix.lower() != ".txt":
+        return file.suffix.lower() in SUFFIXES
+    try:
+        return is_pokerstars(read_text(file, MAX_FILE_BYTES))
+    except (ValueError, OSError):
+        return True
+
+
 def _histories(
     paths: Iterable[str | os.PathLike[str]], name: str | None
 ) -> Iterator[History | HistoryError]:
     for path in map(Path, paths):
         files = [path]
         if path.is_dir():
-            files = [file for file in sorted(path.rglob("*")) if file.suffix.lower() in SUFFIXES]
+            files = [file for file in sorted(path.rglob("*")) if _is_history(file)]
             if not files:
                 yield HistoryError(f"{path}: this folder holds no hand histories")
         for file in files:

@@ -13,6 +13,8 @@ class HistoryError(ValueError):
         """Its number in docs/rules.md."""
         self.action = action
         """The place in `actions`, counted from 1."""
+        self.line: int | None = None
+        """In the file, where that is known more closely than the hand's first."""
         self.place = ""
 
     def __str__(self) -> str:

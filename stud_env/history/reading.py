@@ -1,4 +1,4 @@
-"""Hand histories: read from PHH, replayed, and turned into decisions to learn from."""
+"""Hand histories: read, replayed, and turned into decisions to learn from."""
 
 import os
 from collections.abc import Iterator
@@ -8,10 +8,13 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from stud_env.cards import UNKNOWN
+from stud_env.files import printable
 from stud_env.hand import Hand
 from stud_env.history.errors import HistoryError, quoted
+from stud_env.history.formats.phh_fields import OWNER, RAKE
 from stud_env.history.formats.record import VARIANTS, read_code, read_record
-from stud_env.history.formats.sections import Section, read_sections
+from stud_env.history.formats.sections import Section, is_pokerstars, read_sections, stars_sections
 from stud_env.history.replay.verdict import judge
 from stud_env.native.records import Array
 from stud_env.rules import Action
@@ -47,7 +50,7 @@ class Replay:
             hand.act(action)
         yield hand
 
-    def decisions(self, seat: int | None = None) -> Iterator[Decision]:
+    def spots(self, seat: int | None = None) -> Iterator[tuple[Hand, Action]]:
         """Each decision, of one seat or of all, for which the player's own cards are known."""
         for hand, action in zip(self.snapshots(), self.actions, strict=False):
             if hand.table.full_wagers > hand.rules.max_raises + 1:
@@ -55,24 +58,32 @@ class Replay:
             actor = hand.actor or 0
             known = actor not in self._shuffled and "??" not in hand.cards(actor)
             if known and seat in (None, actor):
-                seen = hand.observe(actor)
-                yield Decision(seen["observation"], seen["action_mask"], action)
+                yield hand, action
+
+    def decisions(self, seat: int | None = None) -> Iterator[Decision]:
+        """The same, as a learner takes them."""
+        for hand, action in self.spots(seat):
+            seen = hand.observe(hand.actor or 0)
+            yield Decision(seen["observation"], seen["action_mask"], action)
 
 
 class History:
-    """One hand of a PHH file. It is parsed when first used, and raises HistoryError if broken."""
+    """One hand of a file. It is parsed when first used, and raises HistoryError if broken."""
 
     def __init__(self, section: Section, source: str) -> None:
         self._section, self.source = section, source
         self.name = section.name or "1"
-        """Its table's name, which is usually its number in the file."""
+        """Its table's name, which is usually its number in the file, or PokerStars' number."""
 
     def __repr__(self) -> str:
         return f"<History: {self.place}>"
 
     @property
     def place(self) -> str:
-        return f"{self.source}:{self._section.line}: hand {self.name}"
+        return self._place(self._section.line)
+
+    def _place(self, line: int) -> str:
+        return f"{self.source}:{line}: hand {self.name}"
 
     @cached_property
     def fields(self) -> dict[str, Any]:
@@ -89,14 +100,32 @@ class History:
     def is_stud(self) -> bool:
         return self.variant in VARIANTS
 
-    def replay(self, *, max_raises: int | None = None, rake: bool = False) -> Replay:
+    @property
+    def owner(self) -> str | None:
+        """Whose history this is: the one player who is dealt known hole cards, or else "Hero"."""
+        if OWNER in self.fields:
+            return printable(str(self.fields[OWNER]))
+        with self._locating_errors():
+            record = read_record(self.fields)
+        firsts = {step.seat: step for step in reversed(record.steps) if step.verb == "dh"}
+        known = [record.players[s] for s, step in firsts.items() if UNKNOWN not in step.cards[:1]]
+        return known[0] if len(known) == 1 else "Hero" if "Hero" in record.players else None
+
+    def replay(
+        self, *, max_raises: int | None = None, rake: bool = False, unfinished: bool = False
+    ) -> Replay:
         """Play the hand through the engine, checking every actor, amount and finishing stack.
 
-        `max_raises` sets the cap, and so the observation's size. `rake` lets winners be paid less.
+        `max_raises` sets the cap, and so the observation's size. `rake` lets winners be paid less,
+        where the history does not give the rake. `unfinished` allows a site's text to stop early.
         """
         with self._locating_errors():
             record = read_record(self.fields)
             referee, finished = judge(record, max_raises, rake)
+            if self._section.is_cut_short and not unfinished:
+                raise HistoryError("the text stops before the hand's summary")
+            if RAKE in self.fields and not referee.hand.done:
+                raise HistoryError("the pot is paid before the betting is over", "4.6")
         return Replay(
             referee.hand,
             finished,
@@ -113,7 +142,8 @@ class History:
             yield
         except ValueError as cause:
             error = cause if isinstance(cause, HistoryError) else HistoryError(str(cause))
-            error.place = self.place
+            line = self._section.line_of(error.action) if error.action else error.line
+            error.place = self._place(line or self._section.line)
             if error.action is not None:
                 text = self.fields["actions"][error.action - 1]
                 error.place += f", action {error.action} {quoted(text)}"
@@ -121,12 +151,17 @@ class History:
 
 
 def loads(text: str) -> History:
-    """The hand in the text of a .phh file."""
+    """The hand in the text of a .phh file, or one hand of PokerStars' text."""
+    if is_pokerstars(text):
+        section, *others = stars_sections(text.replace("\r\n", "\n"))
+        if others:
+            raise HistoryError(f"the text holds {len(others) + 1} hands, and loads reads one")
+        return History(section, "<text>")
     return History(Section(None, 1, text.removeprefix("\ufeff")), "<text>")
 
 
 def read_hands(path: str | os.PathLike[str]) -> Iterator[History]:
-    """The hands of a .phh or .phhs file, whatever their game."""
+    """The hands of a .phh, .phhs or PokerStars file, whatever their game."""
     return (History(section, os.fspath(path)) for section in read_sections(path))
 
 

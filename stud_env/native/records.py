@@ -23,3 +23,8 @@ def record_type(protocol: type) -> np.dtype[Any]:
             (n, np.dtype((np.int64, t.shape)) if t.base.kind == "i" else t) for n, t in members
         ]
     return np.dtype((np.record, np.dtype(members, align=True)))
+
+
+def offset_of(record: np.dtype[Any], field: str) -> int:
+    """In bytes."""
+    return int(dict(record.fields or {})[field][1])

@@ -1,40 +1,27 @@
 """Observations, for Python: by field, or as the history that one stands for."""
 
 from functools import lru_cache
+from itertools import accumulate, pairwise
 from math import prod
 from typing import Any
 
 import numpy as np
 
 from stud_env.native.records import Array
-from stud_env.observation.fields import fields_of, offsets_of, scale_of
+from stud_env.observation.fields import Field, fields_of, offsets_of, scale_of
 from stud_env.observation.sight import sights_of
 from stud_env.observation.view import SeatView, view_of
 from stud_env.rules import Rules
 
 
-class Layout:
-    """The fields of a game's observations.
+class Fields:
+    """Fields that lie end to end in a vector."""
 
-    >>> layout = Layout.of(Rules())
-    >>> layout.size, layout.split(np.zeros((10, layout.size)))["cards"].shape
-    (624, (10, 2, 7, 19))
-    """
-
-    def __init__(self, rules: Rules) -> None:
-        self.rules, self.fields, self.scale = rules, fields_of(rules), scale_of(rules)
-        self.offsets = offsets_of(rules)
-        self.size: int = self.offsets["length"].item()
-        starts = {field: self.offsets[field.name].item() for field in self.fields}
-        self.slices = {f.name: slice(start, start + prod(f.shape)) for f, start in starts.items()}
-
-    @staticmethod
-    @lru_cache(maxsize=256)
-    def of(rules: Rules) -> "Layout":
-        return Layout(rules)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Layout.of, (self.rules,)
+    def __init__(self, fields: tuple[Field, ...]) -> None:
+        ends = list(accumulate(prod(field.shape) for field in fields))
+        self.fields, self.size = fields, ends[-1]
+        spans = zip(fields, pairwise([0, *ends]), strict=True)
+        self.slices = {field.name: slice(*span) for field, span in spans}
 
     @property
     def high(self) -> Array:
@@ -52,6 +39,27 @@ class Layout:
             field.name: observations[..., self.slices[field.name]].reshape(batch + field.shape)
             for field in self.fields
         }
+
+
+class Layout(Fields):
+    """The fields of a game's observations.
+
+    >>> layout = Layout.of(Rules())
+    >>> layout.size, layout.split(np.zeros((10, layout.size)))["cards"].shape
+    (624, (10, 2, 7, 19))
+    """
+
+    def __init__(self, rules: Rules) -> None:
+        super().__init__(fields_of(rules))
+        self.rules, self.scale, self.offsets = rules, scale_of(rules), offsets_of(rules)
+
+    @staticmethod
+    @lru_cache(maxsize=256)
+    def of(rules: Rules) -> "Layout":
+        return Layout(rules)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Layout.of, (self.rules,)
 
     def pots(self, observations: Array) -> Array:
         """In small bets."""

@@ -17,6 +17,7 @@ from stud_env.native.kernel import compiled, kernel
 from stud_env.native.records import Array
 from stud_env.native.sets import count, has, highest, only
 from stud_env.observation.sight import Sight, look, look_through
+from stud_env.policies.protocol import check_masks
 from stud_env.policies.standing import SPREAD, Spread, fill, take_one
 from stud_env.rules import Rules
 
@@ -80,7 +81,7 @@ def may_make_more(board: int, unseen: int, size: int, worth: int) -> bool:
 
 @compiled
 def cannot_lose(sight: Sight, game: Table) -> bool:
-    """Whether no cards, down or to come, give anyone a better hand, or in hi-lo better both ways."""
+    """Whether no cards, down or to come, give anyone a better hand; in hi-lo, both ways."""
     own, size = sight.known[0] | sight.common, game.last_street - game.first_slot
     high = rank_high(own) if game.variant != RAZZ else 0
     low = rank_eight_or_better(own) if game.variant == HILO else 0
@@ -127,7 +128,7 @@ def cannot_win(sight: Sight, game: Table, spread: Spread) -> bool:
 
 @compiled
 def ruled_out(sight: Sight, game: Table, spread: Spread) -> int:
-    """A set of actions: a fold where checking is free or the hand cannot lose, or a hopeless call."""
+    """As a set: folding for free or with a hand that cannot lose, or else calling in vain."""
     if not sight.to_call or cannot_lose(sight, game):
         return only(FOLD)
     return only(CHECK_CALL) if cannot_win(sight, game, spread) else 0
@@ -153,8 +154,7 @@ def _narrow(
 
 def as_choices(observations: Array, masks: Array) -> Array:
     """A copy of the masks that a kernel may narrow."""
-    if np.shape(masks) != (len(observations), NUM_ACTIONS):
-        raise ValueError(f"masks must have shape ({len(observations)}, 7), not {np.shape(masks)}")
+    check_masks(observations, masks)
     return np.array(masks, np.bool_, order="C")
 
 

@@ -63,7 +63,15 @@ def share_of_pot(game: Table, contenders: int, hands: Array, common: int) -> flo
 
 @compiled
 def estimate_equity(game: Table, sight: Sight, samples: int) -> float:
-    """The cards in sight seed the samples, so they always get the same answer, in any suits."""
+    return equity_beside(game, sight, samples, np.nan, np.nan)
+
+
+@compiled
+def equity_beside(game: Table, sight: Sight, samples: int, line: float, other: float) -> float:
+    """It stops early once the samples to come cannot carry it across either of two lines.
+
+    The cards in sight seed the samples, so they always get the same answer, in any suits.
+    """
     hands, wanted = sight.scratch[0], sight.scratch[1]
     common_river, reshuffled = foresee_river(game, sight)
     shuffle, unseen, muck, contenders = np.uint64(0), game.deck & ~sight.common, 0, 0
@@ -86,8 +94,10 @@ def estimate_equity(game: Table, sight: Sight, samples: int) -> float:
         muck &= ~sight.known[seat] if has(in_hand, seat) else -1
     # A dead hand's unseen cards matter only in being kept out of a reshuffle with the muck.
     dealt_to = in_hand if reshuffled and muck else contenders
-    total = 0.0
-    for _ in range(samples):
+    total, line, other = 0.0, line * samples, other * samples
+    for left in range(samples, 0, -1):
+        if (total > line or total + left < line) and (total > other or total + left < other):
+            return (total + left / 2) / samples
         deck, common = unseen, sight.common
         for seat in range(game.seats):
             if has(dealt_to, seat):

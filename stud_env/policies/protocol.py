@@ -67,10 +67,14 @@ def _first_faulty(probabilities: Array, masks: Array, out: Array) -> int:
     return -1
 
 
+def check_masks(observations: Array, masks: Array) -> None:
+    if np.shape(masks) != (len(observations), NUM_ACTIONS):
+        raise ValueError(f"masks must have shape ({len(observations)}, 7), not {np.shape(masks)}")
+
+
 def ask(policy: Policy, observations: Array, masks: Array) -> Array:
     """The policy's answer, checked to be a distribution over the legal actions."""
-    if masks.shape != (len(observations), NUM_ACTIONS):
-        raise ValueError(f"masks must have shape ({len(observations)}, 7), not {masks.shape}")
+    check_masks(observations, masks)
     answer = np.ascontiguousarray(policy(observations, masks.copy()), np.float64)
     if answer.shape != masks.shape:
         raise ValueError(f"a policy must return shape {masks.shape}, not {answer.shape}")

@@ -4,32 +4,53 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from stud_env.engine.chance import FOR_ACTION, uniform
 from stud_env.engine.state import NOBODY
+from stud_env.hand import Hand
+from stud_env.native.kernel import kernel
 from stud_env.native.records import Array
-from stud_env.policies.protocol import Policy, ask, fitted, sample
+from stud_env.policies.heuristic import Heuristic
+from stud_env.policies.protocol import Policy, ask, choose, fitted, sample
 from stud_env.tables import Tables
 
 BY_CALLER = -1  # in a seating, a seat that no policy plays
 
 
 def play_out(
-    tables: Tables, policies: Sequence[Policy], seating: Array, until: int | None = None
+    tables: Tables,
+    policies: Sequence[Policy],
+    seating: Array,
+    until: int | None = None,
+    among: Array | None = None,
 ) -> None:
     """Let the policies act until every hand is over, waits for the caller, or is on street `until`.
 
-    `seating[table, seat]` is an index into `policies`, or BY_CALLER.
+    `seating[table, seat]` is an index into `policies`, or BY_CALLER. `among` names some tables.
     """
     policies = [fitted(policy, tables.rules) for policy in policies]
-    actors, waiting = tables.records["actor"], tables.every
+    actors, waiting = tables.records["actor"], tables.every if among is None else among
     while True:
-        waiting = waiting[actors[waiting] != NOBODY]
         if until is not None:
             waiting = waiting[tables.records["street"][waiting] < until]
-        waiting = waiting[seating[waiting, actors[waiting]] != BY_CALLER]
+        due = actors[waiting]
+        players = np.where(due == NOBODY, BY_CALLER, seating[waiting, due])
+        waiting, players = waiting[players != BY_CALLER], players[players != BY_CALLER]
         if not len(waiting):
             return
-        players = seating[waiting, actors[waiting]]
         for player in np.flatnonzero(np.bincount(players)).tolist():
             indices = waiting[players == player]
             probabilities = ask(policies[player], *tables.observe(indices))
             tables.act(indices, sample(probabilities, tables.roll(indices)))
+
+
+@kernel
+def _draw(tables: Array, probabilities: Array) -> int:
+    return choose(probabilities[0], uniform(tables[0].seed, FOR_ACTION, tables[0].decisions))
+
+
+def action_of(policy: Policy, hand: Hand) -> int:
+    """What the policy does for the seat to act, exactly as it would in `play_out`."""
+    seen = hand.observe(hand.actor or 0)
+    if type(policy) is Heuristic:
+        return policy._action(seen)
+    return _draw(hand.records, ask(policy, seen["observation"][None], seen["action_mask"][None]))

@@ -1,5 +1,6 @@
 """Public states, and weights over the down cards that a seat may hold in them."""
 
+from stud_env.ranges.hand_classes import hand_classes
 from stud_env.ranges.holdings import (
     as_sets,
     ask_about,
@@ -10,7 +11,7 @@ from stud_env.ranges.holdings import (
     with_a_river,
 )
 from stud_env.ranges.public_state import PublicState
-from stud_env.ranges.public_tables import PublicTables
+from stud_env.ranges.public_tables import PublicTables, dealt_from
 from stud_env.ranges.range import Range, deal_holdings, weight_of_meeting
 from stud_env.ranges.showdown import meetings, showdowns, strengths
 
@@ -21,6 +22,8 @@ __all__ = [
     "as_sets",
     "ask_about",
     "deal_holdings",
+    "dealt_from",
+    "hand_classes",
     "holdings_of",
     "meetings",
     "names_of",

@@ -77,6 +77,7 @@ class PublicState:
             "common" if hand.common_card else "own",
             {street: int(seat) for street, seat in enumerate(table.named_opener) if seat >= 0},
             customs=[custom for custom in Custom if has(table.customs, custom)],
+            empty_seats=[seat for seat in seats if not hand.seated[seat]],
         )
         history = [(move.seat, move.action) for move in hand.history]
         upcards = [hand.upcards(seat) for seat in seats]
@@ -89,8 +90,9 @@ class PublicState:
     def from_observation(cls, observation: Array, rules: Rules) -> Self:
         view = decode(observation, rules)
         history = [(seat, action) for _, seat, action in view.history]
-        rules = replace(rules, stacks=view.starting_stacks)
-        state = cls._replayed(rules, view.upcards, history, view.common_card, None)
+        rules = replace(rules, stacks=[stack or 1 for stack in view.starting_stacks])
+        room = Room(empty_seats=[s for s, stack in enumerate(view.starting_stacks) if not stack])
+        state = cls._replayed(rules, view.upcards, history, view.common_card, room)
         if (state.hand.live, state.hand.actor) != (view.live, view.actor):
             raise ValueError(_IRREGULAR)
         return state

@@ -1,4 +1,4 @@
-"""Heads-up public states in bulk, for walking trees: tables whose down cards nobody knows."""
+"""Public states in bulk: tables whose down cards nobody knows, or has drawn from ranges."""
 
 from collections.abc import Sequence
 from typing import Self
@@ -7,12 +7,13 @@ import numpy as np
 
 from stud_env.cards import UNKNOWN
 from stud_env.engine import log
-from stud_env.engine.state import DOOR_SLOT
+from stud_env.engine.state import BY_THE_RULES, DOOR_SLOT, NO_CARD, NOBODY, SLOTS
 from stud_env.native.kernel import kernel
 from stud_env.native.records import Array
 from stud_env.ranges.holdings import as_sets
 from stud_env.ranges.public_state import PublicState
-from stud_env.tables import Tables
+from stud_env.ranges.range import Range, deal_holdings
+from stud_env.tables import Tables, fresh_seeds
 
 
 @kernel
@@ -55,3 +56,27 @@ class PublicTables(Tables):
         if not 4 <= street <= self.rules.last_street or ((cards < 0) | (cards >= UNKNOWN)).any():
             raise ValueError(f"no such upcards come on street {street}")
         self.records["cards"][:, : self.rules.num_players, street - 1] = cards
+
+
+def dealt_from(
+    state: PublicState, ranges: Sequence[Range], samples: int, rng: np.random.Generator
+) -> Tables:
+    """Hands that can be played on: down cards drawn from these ranges, and the rest to come.
+
+    Draws that clash are dropped, so there may be fewer than `samples`.
+    """
+    rows, table = deal_holdings(ranges, 8 * samples, rng)[:, :samples], state.hand.table
+    if not rows.size:
+        raise ValueError("these ranges have no holdings that can meet")
+    tables = Tables(state.rules, 1)
+    tables.place(0, state.hand)
+    tables = tables.copy(np.zeros(rows.shape[1], np.int64))
+    records, slots = tables.records, np.arange(SLOTS)
+    for own, drawn in zip(ranges, rows, strict=True):
+        down = (table.held[own.seat] & ~table.face_up[own.seat]) >> slots & 1
+        records["cards"][:, own.seat, np.flatnonzero(down)] = own.holdings[drawn]
+    records["cards"][:, table.held[:, None] >> slots & 1 == 0] = NO_CARD  # drawn when it is due
+    records["named_opener"][:, table.street + 1 :] = NOBODY
+    records["river_deal"], records["staged_rivers"] = BY_THE_RULES, 0
+    records["seed"], records["shuffle"] = (fresh_seeds(rng, len(tables)) for _ in range(2))
+    return tables

@@ -99,7 +99,7 @@ class Range:
         """
         self._check_against(others)
         rules = self.hand.rules
-        if len(others) == 1 and rules.num_players == 2 and not self._upcards_to_come():
+        if len(others) == 1 and not self._upcards_to_come():
             shares, met = self.showdown(others[0])
             weights = self.probabilities * met
         else:

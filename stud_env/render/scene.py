@@ -142,7 +142,7 @@ def _stage(hand: Hand) -> str:
 def _last_action(hand: Hand, seat: int, said: Sequence[Announcement]) -> str:
     own = [a for a in said if a.seat == seat and a.event in (Event.ACTION, Event.MUCK)]
     if not hand.live[seat]:
-        return "folded"
+        return "folded" if hand.seated[seat] else "empty"
     if own and own[-1].event is Event.MUCK:
         return "mucks"
     if hand.all_in[seat]:

@@ -23,14 +23,14 @@ def against_call(agent):
 @pytest.mark.parametrize("name", RUNS)
 def test_an_agent_plays_as_well_as_it_did(name):
     won = against_call(RELEASED / name)
-    # The deals are the same, so only equity's samples can move the figure.
-    assert won.msb_per_hand == pytest.approx(MEASURED[name]["against_call"], abs=won.ci95 / 2)
+    # The deals are the same. It no longer makes plays that can only lose, so it may do better.
+    assert won.msb_per_hand > MEASURED[name]["against_call"] - won.ci95 / 2
 
 
 @pytest.mark.parametrize("name", [name for name in RUNS if "exploitability" in MEASURED[name]])
-def test_an_agent_is_as_exploitable_as_it_was(name):
+def test_an_agent_is_no_more_exploitable_than_it_was(name):
     found = exploit(RELEASED / name).msb_per_hand
-    assert found == pytest.approx(MEASURED[name]["exploitability"], rel=0.01)
+    assert 0.5 < found / MEASURED[name]["exploitability"] < 1.01
 
 
 @pytest.mark.parametrize("name", [name for name in RUNS if not Run(RELEASED / name).finished])

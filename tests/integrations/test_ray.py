@@ -50,7 +50,7 @@ def address(tmp_path_factory):
 def busy_workers():
     for child in psutil.Process().children(recursive=True):
         try:
-            if "ray::_train_elsewhere" in " ".join(child.cmdline()):
+            if "ray::_work_with" in " ".join(child.cmdline()):
                 yield child
         except psutil.Error:
             continue

@@ -1,21 +1,12 @@
 """One file for each algorithm, behind `Algorithm`."""
 
 from abc import ABC, abstractmethod
-from pkgutil import resolve_name
 from typing import Any, ClassVar
 
 import numpy as np
 
 from stud_agents import settings as base
 from stud_env import Policy, Rules
-from stud_env.rules import refuse_unknown
-
-ALGORITHMS = {
-    "ppo": "stud_agents.algorithms.ppo:PPO",
-    "nfsp": "stud_agents.algorithms.nfsp:NFSP",
-    "deep-cfr": "stud_agents.algorithms.deep_cfr:DeepCFR",
-    "mccfr": "stud_agents.algorithms.mccfr:MCCFR",
-}
 
 
 class Algorithm(ABC):
@@ -39,13 +30,8 @@ class Algorithm(ABC):
 
     @abstractmethod
     def state(self) -> dict[str, Any]:
-        """All that has been learned, as arrays and plain values."""
+        """All that has been learned, as arrays, tensors and plain values."""
 
     @abstractmethod
-    def restore(self, state: dict[str, Any]) -> None: ...
-
-
-def find_algorithm(name: str) -> type[Algorithm]:
-    refuse_unknown("algorithm", [name], ALGORITHMS)
-    algorithm: type[Algorithm] = resolve_name(ALGORITHMS[name])
-    return algorithm
+    def restore(self, state: dict[str, Any]) -> None:
+        """Take up what `state` gave, in a learner that has just been made."""

@@ -13,7 +13,7 @@ from typing import Annotated, Any, Protocol
 import numpy as np
 
 from stud_agents.algorithms import Algorithm
-from stud_agents.settings import Hands, Range, Rows
+from stud_agents.settings import Between, Hands, Rows
 from stud_agents.table_mix import TableSettings, deal_mixed
 from stud_agents.tabular.buckets import Abstraction
 from stud_agents.tabular.deals import deal_many
@@ -244,11 +244,11 @@ def _walk(tables: Array, words: Array, weight: float, sees_stacks: bool, *memory
 class MCCFR(Algorithm):
     @dataclass(frozen=True)
     class Settings(TableSettings):
-        decisions: Annotated[int, Range(1, 10**15)] = 1_000_000_000
+        decisions: Annotated[int, Between(1, 10**15)] = 1_000_000_000
         """How long to train, in nodes of the tree visited, counted once for each holding."""
-        deals: Hands = 256
+        deals: Hands = 4096
         """In each iteration. Each is walked once for each seat."""
-        holdings: Annotated[int, Range(1, MAX_HOLDINGS)] = 16
+        holdings: Annotated[int, Between(1, MAX_HOLDINGS)] = 1
         """For each seat in each deal."""
         capacity: Rows = 4_000_000
         """Places in the table of situations, at 120 bytes each."""

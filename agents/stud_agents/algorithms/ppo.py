@@ -32,7 +32,7 @@ from stud_agents.neural.networks import (
 )
 from stud_agents.neural.reservoir import Reservoir, imitation_loss
 from stud_agents.neural.rollouts import Rollout, Turn, roll_out
-from stud_agents.settings import Batches, Hands, Range, Share, Weight
+from stud_agents.settings import Batches, Between, Hands, Share, Weight
 from stud_agents.solver.teaching import lessons
 from stud_agents.table_mix import any_table, deal_mixed, misfits
 from stud_env import BY_CALLER, Array, Policy, Rules, Tables, load_policy
@@ -63,9 +63,9 @@ class Decisions(NamedTuple):
 class PPO(Algorithm):
     @dataclass(frozen=True)
     class Settings(NetworkSettings):
-        decisions: Annotated[int, Range(1, 10**15)] = 3_500_000
+        decisions: Annotated[int, Between(1, 10**15)] = 3_500_000
         """How long to train, in the learner's decisions."""
-        learning_rate: Annotated[float, Range(1e-9, 1)] = 3e-3
+        learning_rate: Annotated[float, Between(1e-9, 1)] = 3e-3
         hands: Hands = 2048
         """Hands played in each iteration."""
         any_table: bool = False
@@ -85,13 +85,13 @@ class PPO(Algorithm):
         """How far the magnet moves towards the network in each iteration."""
         pot_power: Share = 0.7
         """Those three weights grow as this power of the pot, since the noise does."""
-        pool_size: Annotated[int, Range(1, 1000)] = 16
+        pool_size: Annotated[int, Between(1, 1000)] = 16
         """Past opponents kept, evenly spaced over the run."""
         pool_share: Share = 0.05
         """Tables where the learner meets a past self."""
         sparring_share: Share = 0.1
         """Tables where it meets random, call or raise: self-play alone never sees their lines."""
-        taught_spots: Annotated[int, Range(0, 1000)] = 0
+        taught_spots: Annotated[int, Between(0, 1000)] = 0
         """Heads-up late spots that the solver works out in each iteration, to be imitated."""
         teacher: Weight = 0.5
         """The weight of that imitation."""

@@ -9,6 +9,7 @@ from stud_agents.commands.options import STYLE, Game
 from stud_agents.commands.output import print_json, print_table
 from stud_agents.experiments import plots
 from stud_agents.measure.evaluation import DEFAULT_HANDS, evaluate, round_robin
+from stud_agents.measure.tournaments import DEFAULT_TOURNAMENTS, evaluate_tournaments
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,10 @@ class Options:
     """Scripted or shipped names, runs' folders, or module:attribute. The last fills spare seats."""
     hands: int = DEFAULT_HANDS
     """For each match."""
+    tournament: bool = False
+    """Play tournaments, and score by the mean prize."""
+    tournaments: int = DEFAULT_TOURNAMENTS
+    """How many."""
     seed: int = 0
     round_robin: bool = False
     """Play each agent against each other one, and not all at one table."""
@@ -37,6 +42,9 @@ class Options:
 
 def main(arguments: list[str]) -> int:
     options = tyro.cli(Options, prog="stud eval", args=arguments, config=STYLE)
+    if options.tournament or options.tournaments != DEFAULT_TOURNAMENTS:
+        _tournaments(options)
+        return 0
     if options.round_robin and options.save:
         raise ValueError("--save writes one match, so it does not go with --round-robin")
     if options.ray_address and not options.round_robin:
@@ -45,6 +53,23 @@ def main(arguments: list[str]) -> int:
         plots.check_picture(options.plot)
     (_round_robin if options.round_robin else _match)(options)
     return 0
+
+
+def _tournaments(options: Options) -> None:
+    for name in "hands", "round_robin", "plot", "save", "ray_address":
+        if getattr(options, name) != getattr(Options, name):
+            raise ValueError(f"--{name.replace('_', '-')} does not go with --tournament")
+    rules = options.game.rules(options.agents, min(max(len(options.agents), 2), 8), options.config)
+    played = evaluate_tournaments(
+        options.agents, rules, tournaments=options.tournaments, seed=options.seed
+    )
+    if options.json:
+        print_json(asdict(played), played.terms.rules)
+    else:
+        prizes = ", ".join(f"{share:.0%}" for share in played.terms.prizes)
+        title = f"{played.tournaments:,} tournaments of {played.hands:,} hands; prizes {prizes}"
+        rows = [(result.agent, str(result)) for result in played.results]
+        print_table(title, played.terms.rules, ("agent", "mean prize, 95% interval"), rows)
 
 
 def _match(options: Options) -> None:

@@ -1,14 +1,13 @@
 """`stud play`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
 
 import tyro
 
-from stud_agents.commands.options import Game
+from stud_agents.commands.options import STYLE, Game
 from stud_agents.terminal import play
-from stud_env.rules import Variant
 
 
 @dataclass(frozen=True)
@@ -19,10 +18,8 @@ class Options:
         tuple[str, ...], tyro.conf.Positional, tyro.conf.arg(metavar="AGENT ...")
     ] = ()
     """Who fills the other seats, in turn. Unless given, the strongest shipped agent."""
-    players: int | None = None
-    """Seats, yours included. Unless given, one each, or what a lone agent was trained for."""
-    variant: Variant | None = None
-    """Unless given, what a learned agent was trained for, or high."""
+    tournament: bool = False
+    """The stakes rise, and a seat that runs out of chips is out."""
     hands: int | None = None
     """Leave after this many hands."""
     seed: int | None = None
@@ -31,17 +28,19 @@ class Options:
     """The agent whose play a hint shows. Unless given, the first opponent."""
     out: Path = Path("hands")
     """The folder in which each sitting gets a new PHH file."""
+    config: str | None = None
+    """A TOML file whose [rules] to play by."""
+    game: Game = field(default_factory=Game)
 
 
 def main(arguments: list[str]) -> int:
-    options = tyro.cli(Options, args=arguments, prog="stud play", config=[tyro.conf.DisallowNone])
-    rules = Game(options.players, options.variant).rules(
-        options.agents, max(len(options.agents) + 1, 2)
-    )
+    options = tyro.cli(Options, args=arguments, prog="stud play", config=STYLE)
+    rules = options.game.rules(options.agents, max(len(options.agents) + 1, 2), options.config)
     play(
         options.agents,
         rules,
         hands=options.hands,
+        tournament=options.tournament,
         seed=options.seed,
         coach=options.coach,
         out=options.out,

@@ -8,7 +8,7 @@ from typing import Annotated
 import tyro
 
 from stud_env.files import printable
-from stud_env.history import History, Replay, animate, check_files, text_frames
+from stud_env.history import History, Replay, animate, check_files, text_frames, write_hands
 
 
 @dataclass
@@ -16,9 +16,9 @@ class Options:
     """Play each hand through the engine, checking every actor, amount and finishing stack."""
 
     files: Annotated[tuple[Path, ...], tyro.conf.Positional, tyro.conf.arg(metavar="FILE ...")]
-    """PHH files (.phh, .phhs), or folders of them."""
+    """PHH files (.phh, .phhs), PokerStars' text (.txt), or folders of them."""
     hand: Annotated[str | None, tyro.conf.arg(metavar="N")] = None
-    """Only the hand whose table is [N]."""
+    """Only the hand whose table is [N], or whose PokerStars number is N."""
     show: bool = False
     """Step through each hand, with the dealer's announcements."""
     gif: Annotated[Path | None, tyro.conf.arg(metavar="OUT")] = None
@@ -28,20 +28,28 @@ class Options:
     hidden: bool = False
     """Show every card that the history gives."""
     rake: bool = False
-    """Allow winners to finish with less than the engine pays them."""
+    """Allow winners to finish with less than the engine pays them, if the rake is not given."""
+    save: Annotated[Path | None, tyro.conf.arg(metavar="OUT")] = None
+    """Write the hands that agree to this new .phhs file."""
 
 
 def main(arguments: list[str]) -> int:
     style = (tyro.conf.FlagCreatePairsOff,)
     options = tyro.cli(Options, prog="stud replay", args=arguments, config=style)
     if not options.files:
-        raise ValueError("name a .phh or .phhs file")
+        raise ValueError("name a .phh, .phhs or PokerStars file")
     gif = options.gif
     if gif is not None and gif.suffix.lower() != ".gif":
         raise ValueError(f"--gif needs a name that ends in .gif, not {gif}")
 
+    if options.save and options.save.exists():
+        raise FileExistsError(f"{options.save} already exists; choose another name")
+    agreed = []
+
     def review(history: History, replay: Replay) -> None:
         nonlocal gif
+        if options.save:
+            agreed.append(history.fields)
         if options.show:
             _step_through(history, replay, options)
         if gif is not None:
@@ -51,6 +59,9 @@ def main(arguments: list[str]) -> int:
 
     tally = check_files(options.files, hand=options.hand, rake=options.rake, on_replay=review)
     print(tally)
+    if options.save and agreed:
+        write_hands(options.save, agreed)
+        print(printable(f"Wrote {options.save}"))
     if gif is not None:
         print(printable(f"No hand to animate: {gif} was not written."))
     return 1 if tally.failed or gif is not None else 0

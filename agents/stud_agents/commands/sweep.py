@@ -1,6 +1,7 @@
 """`stud sweep`"""
 
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 import tyro
@@ -8,7 +9,8 @@ import tyro
 from stud_agents.commands.options import STYLE
 from stud_agents.commands.output import print_table
 from stud_agents.commands.progress import progress_bar
-from stud_agents.experiments.plots import Clock
+from stud_agents.experiments.curves import Clock
+from stud_agents.experiments.sweep_plans import without_game
 from stud_agents.experiments.sweeping import default_folder, sweep
 from stud_agents.measure.intervals import plus_minus
 
@@ -20,7 +22,11 @@ class Options:
     config: tyro.conf.Positional[str]
     """A TOML file, or a shipped sweep's name."""
     out: Path | None = None
-    """For the runs, sweep.json and sweep.png. By default it is in runs/, named for the config."""
+    """For the runs and their results. By default it is in runs/, named for the config."""
+    algorithms: tuple[str, ...] = ()
+    """In place of the config's: ours by name, or yours as module:Class."""
+    games: tuple[str, ...] = ()
+    """Only these of the config's [games]."""
     ray_address: str | None = None
     """Run on this Ray cluster."""
     clock: Clock = "decisions"
@@ -34,17 +40,21 @@ def main(arguments: list[str]) -> int:
         rows = sweep(
             options.config,
             out,
+            algorithms=options.algorithms,
+            games=options.games,
             ray_address=options.ray_address,
             clock=options.clock,
             on_progress=show,
         )
-    print_table(
-        f"{out}: msb/hand, with 95% intervals across seeds",
-        rows[0].rules,
-        ("", *rows[0].scores),
-        [
-            (row.name, *(plus_minus(*score, sign="") for score in row.scores.values()))
-            for row in rows
-        ],
-    )
+    for rules, group in groupby(rows, lambda row: row.rules):
+        scores = {without_game(row.name): row.scores for row in group}
+        print_table(
+            f"{out}: msb/hand, with 95% intervals across seeds",
+            rules,
+            ("", *next(iter(scores.values()))),
+            [
+                (name, *(plus_minus(*s, sign="") for s in row.values()))
+                for name, row in scores.items()
+            ],
+        )
     return 0

@@ -8,7 +8,7 @@ from typing import Any
 
 import tyro
 
-from stud_agents.algorithms import ALGORITHMS
+from stud_agents.algorithms.finding import ALGORITHMS
 from stud_agents.commands.options import STYLE, Game
 from stud_agents.commands.output import print_table
 from stud_agents.commands.progress import progress_bar
@@ -25,7 +25,8 @@ def main(arguments: list[str]) -> int:
     algorithm = arguments[0] if arguments and not arguments[0].startswith("-") else None
     parser = argparse.ArgumentParser(
         "stud train",
-        usage=f"stud train {{{','.join(ALGORITHMS)}}} [--config FILE] [--out DIR] [SETTINGS]",
+        usage=f"stud train {{{','.join(ALGORITHMS)},module:Class}} "
+        "[--config FILE] [--out DIR] [SETTINGS]",
         epilog="`stud train ALGORITHM --help` lists its settings, which override the config's.",
         add_help=algorithm is None,
         allow_abbrev=False,

@@ -62,7 +62,10 @@ def _iterate(
 ) -> tuple[int, dict[str, float]]:
     clock, cpu_clock = time.perf_counter(), time.process_time()
     rng = np.random.default_rng([settings.seed, progress.iteration])
-    decisions, metrics = learner.iterate(rng, progress.decisions / settings.decisions)
+    outcome = learner.iterate(rng, progress.decisions / settings.decisions)
+    if not (isinstance(outcome, tuple) and len(outcome) == 2 and isinstance(outcome[1], dict)):
+        raise ValueError(f"iterate must return the decisions used and a dict, not {outcome!r}")
+    decisions, metrics = outcome
     if decisions <= 0:
         raise ValueError("a whole iteration gave the learner no decision to make")
     progress.iteration += 1

@@ -3,21 +3,24 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Literal
+from textwrap import fill
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
-from stud_agents.experiments.runs import MEASURES, Run
+from stud_agents.experiments.curves import Clock, Curve, curves_in
+from stud_agents.experiments.recipes import Source
+from stud_agents.experiments.runs import MEASURES
 from stud_agents.measure.evaluation import Result
 from stud_agents.measure.intervals import ci95
 from stud_env import Rules
 from stud_env.files import printable, replacing
+from stud_env.rules import refuse_unknown
 
-Clock = Literal["decisions", "seconds", "cpu_seconds"]
-Curve = Sequence[Mapping[str, float]]
+Points = list[dict[str, float]]
 
 CLOCKS = {
     "decisions": "decisions",
@@ -83,45 +86,59 @@ def plot_round_robin(
     save_figure(figure, path)
 
 
-def plot_curves(
-    groups: Mapping[str, Sequence[Curve]], path: Path, clock: Clock, rules: Rules | None
+def plot(
+    folders: Source | Sequence[Source], out: Source = "curves.png", clock: Clock = "decisions"
 ) -> None:
-    """A line for each group of runs: their mean, in a band of its 95% interval."""
-    curves = [curve for group in groups.values() for curve in group]
-    measures = {name for curve in curves for name in MEASURES if curve and name in curve[0]}
-    if len(measures) > 1:
-        raise ValueError("runs of a small game and of the full game have no measure in common")
-    if not all(curves):
-        empty = next(name for name, group in groups.items() if not all(group))
-        raise ValueError(f"{empty} has no learning curve yet")
-    (measure,) = measures
-    figure, axes = _axes(rules)
-    lines = []
-    for group in groups.values():
-        points = list(zip(*group, strict=False))
-        times = [np.mean([run[clock] for run in point]) for point in points]
-        scores = np.array([[run[measure] for run in point] for point in points])
-        means = scores.mean(axis=1)
-        lines += axes.plot(times, means, marker=".")
-        if len(group) > 1:
-            spread = np.array([ci95(row) for row in scores])
-            axes.fill_between(times, means - spread, means + spread, alpha=0.2, linewidth=0)
-    if measure == "exploitability":
-        axes.set_yscale("log")
-        lowest = min(point[measure] for curve in curves for point in curve)
-        axes.set_ylim(bottom=lowest / 2)
-        axes.yaxis.set_major_formatter("{x:g}")
-    axes.grid(alpha=0.25, which="both")
-    axes.set(xlabel=CLOCKS[clock], ylabel=f"{MEASURES[measure]} (msb/hand)")
-    axes.legend(lines, [_as_text(name) for name in groups], frameon=False)
+    """Draw the learning curves of runs and of sweeps."""
+    refuse_unknown("clock", [clock], CLOCKS)
+    check_picture(Path(out))
+    given = [folders] if isinstance(folders, str | os.PathLike) else folders
+    plot_curves(curves_in(given), Path(out), clock)
+
+
+def plot_curves(curves: Sequence[Curve], path: Path, clock: Clock) -> None:
+    """A panel for each game. A line is a mean over seeds, in a band of its 95% interval."""
+    if not curves:
+        raise ValueError("there is no learning curve to draw")
+    for curve in curves:
+        if not curve.points:
+            raise ValueError(f"{curve.name} has no learning curve yet")
+    games, names = (list(dict.fromkeys(curve[part] for curve in curves)) for part in (0, 1))
+    columns = min(len(games), 3)
+    rows, lines = -(-len(games) // columns), {}
+    figure = Figure((3 + 4 * columns, 4.2 * rows), dpi=130, layout="constrained")
+    for number, game in enumerate(games, 1):
+        axes = figure.add_subplot(rows, columns, number)
+        here = [curve for curve in curves if curve.game == game]
+        measure = next(name for name in MEASURES if name in here[0].points[0])
+        for colour, name in enumerate(names):
+            if seeds := [curve.points for curve in here if curve.name == name]:
+                lines[name] = _draw(axes, seeds, clock, measure, f"C{colour}")
+        _scale(axes, [point for curve in here for point in curve.points], clock, measure)
+        axes.set_title(fill(_as_text(game), 70), size=8, color="dimgrey")
+    labels = list(map(_as_text, lines))
+    figure.legend(lines.values(), labels, loc="outside lower center", ncols=3, frameon=False)
     save_figure(figure, path)
 
 
-def plot_runs(folders: Sequence[Path], path: Path, clock: Clock = "decisions") -> None:
-    runs = list(map(Run.open, folders))
-    games = list(dict.fromkeys(run.recipe.rules for run in runs))
-    curves = {
-        f"{run}: {run.recipe.rules}" if games[1:] else str(run): [run.report["curve"]]
-        for run in runs
-    }
-    plot_curves(curves, path, clock, None if games[1:] else games[0])
+def _draw(axes: Axes, seeds: list[Points], clock: Clock, measure: str, colour: str) -> Line2D:
+    points = list(zip(*seeds, strict=False))
+    times = [np.mean([run[clock] for run in point]) for point in points]
+    scores = np.array([[run[measure] for run in point] for point in points])
+    means = scores.mean(axis=1)
+    if len(seeds) > 1:
+        spread = np.array([ci95(row) for row in scores])
+        axes.fill_between(times, means - spread, means + spread, color=colour, alpha=0.2, lw=0)
+    return axes.plot(times, means, marker=".", color=colour)[0]
+
+
+def _scale(axes: Axes, points: Points, clock: Clock, measure: str) -> None:
+    times, scores = ([point[key] for point in points] for key in (clock, measure))
+    if 0 < 30 * min(times) < max(times):
+        axes.set_xscale("log")
+    if measure == "exploitability" and min(scores) > 0:
+        axes.set(yscale="log", ylim=(min(scores) / 2, max(scores) * 1.5))
+        axes.yaxis.set_major_formatter("{x:g}")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.25, which="both")
+    axes.set(xlabel=CLOCKS[clock], ylabel=f"{MEASURES[measure]} (msb/hand)")

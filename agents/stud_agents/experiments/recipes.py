@@ -9,7 +9,8 @@ from typing import Any, Self
 import tomli_w
 
 from stud_agents import storage
-from stud_agents.algorithms import ALGORITHMS, Algorithm, find_algorithm
+from stud_agents.algorithms import Algorithm
+from stud_agents.algorithms.finding import ALGORITHMS, find_algorithm, name_of_algorithm
 from stud_agents.settings import Settings
 from stud_env import Rules
 from stud_env.files import read_text
@@ -23,16 +24,27 @@ RECIPES = _HERE / "configs" if (_HERE / "configs").is_dir() else _HERE.parents[1
 Source = str | os.PathLike[str]
 
 
-def _fold_case(value: Any) -> Any:
-    """Keys and words read alike in either case, and keys with - as with _."""
+def folded(key: str) -> str:
+    """Keys read alike in either case, and with - as with _. A class's name is kept as it is."""
+    return key if ":" in key else key.lower().replace("-", "_")
+
+
+def folded_algorithm(name: str) -> str:
+    return name if ":" in name else name.lower()
+
+
+def _fold_case(value: Any, key: str = "") -> Any:
+    """Our own words read alike in either case too. Any other text stays as it was typed."""
     if isinstance(value, dict):
-        folded = {key.lower().replace("-", "_"): _fold_case(item) for key, item in value.items()}
-        if len(folded) < len(value):
+        table = {folded(key): _fold_case(item, folded(key)) for key, item in value.items()}
+        if len(table) < len(value):
             raise ValueError(f"a key is given twice, spelled two ways, among {', '.join(value)}")
-        return folded
+        return table
     if isinstance(value, list):
-        return [_fold_case(item) for item in value]
-    return value.lower() if isinstance(value, str) else value
+        return [_fold_case(item, key) for item in value]
+    if isinstance(value, str) and key in ("algorithm", "algorithms"):
+        return folded_algorithm(value)
+    return value.lower() if isinstance(value, str) and key in ("device", "variant") else value
 
 
 def read_config(source: Source) -> dict[str, Any]:
@@ -69,25 +81,35 @@ class Recipe:
         rules = self.rules
         if sum(stack > rules.ante for stack in rules.starting_stacks) < 2:
             raise ValueError("the antes take these stacks, so nobody has a decision to learn from")
+        for field in fields(self.settings):
+            if getattr(self.settings, field.name) is None and field.default is not None:
+                raise ValueError(f"{field.name} can be None only by default, as TOML has no None")
         whole_number("report_hands", self.settings.report_hands, 2 * rules.num_players, 10**8)
 
     @classmethod
-    def of(cls, config: dict[str, Any]) -> Self:
+    def of(cls, config: dict[str, Any], run: Path | None = None) -> Self:
+        """`run` is the folder in which the config was stored, if it was."""
         values = dict(config)
         version = values.pop("format", storage.CONFIG.version)
         values = storage.CONFIG.upgraded(values, version, "the config")
         algorithm, rules = values.pop("algorithm", None), values.pop("rules", {})
         if not isinstance(algorithm, str):
-            raise ValueError(f"name an algorithm: {', '.join(ALGORITHMS)}")
-        settings = find_algorithm(algorithm).Settings
-        refuse_unknown(f"{algorithm} setting", values, (field.name for field in fields(settings)))
+            raise ValueError(f"name an algorithm: {', '.join(ALGORITHMS)}, or module:Class")
+        found = find_algorithm(algorithm, run)
+        if name_of_algorithm(found) in ALGORITHMS:
+            algorithm = name_of_algorithm(found)
+        settings = found.Settings
+        names = {folded(field.name): field.name for field in fields(settings)}
+        values = {names.get(key, key): value for key, value in values.items()}
+        refuse_unknown(f"{algorithm} setting", values, names.values())
         rules = Rules.named(**rules) if isinstance(rules, dict) else Rules.of(rules)
         return cls(algorithm, settings(**values), rules)
 
     def toml(self) -> str:
         """Everything, with the defaults written out."""
         head = {"format": storage.CONFIG.version, "algorithm": self.algorithm}
-        return tomli_w.dumps(head | asdict(self.settings) | {"rules": asdict(self.rules)})
+        given = {name: value for name, value in asdict(self.settings).items() if value is not None}
+        return tomli_w.dumps(head | given | {"rules": asdict(self.rules)})
 
     def learner(self) -> Algorithm:
         try:

@@ -11,6 +11,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from stud_agents import storage
+from stud_agents.algorithms.finding import as_file_name
 from stud_agents.catalog import AGENT_FILE
 from stud_agents.experiments.recipes import Recipe, read_config
 from stud_env import Rules
@@ -51,7 +52,7 @@ class Run:
     def create(cls, recipe: Recipe, folder: Path | None) -> "Run":
         """Claim a folder that holds nothing: the one given, or a new one under runs/."""
         if folder is None:
-            folder = _new_folder(f"{recipe.algorithm}-{time.strftime('%Y%m%d-%H%M%S')}")
+            folder = _new_folder(as_file_name(recipe.algorithm) + time.strftime("-%Y%m%d-%H%M%S"))
         folder.mkdir(parents=True, exist_ok=True)
         run = cls(folder)
         run._check_empty()  # before a lock is left in somebody else's folder
@@ -106,7 +107,7 @@ class Run:
         last = "mini_game" if config.get("format") == 1 else list(asdict(Rules()))[-1]
         if last not in config.get("rules", {}):  # defaults would make it another run
             raise ValueError(f"{self.config_file} is cut short: it should end with {last}")
-        return Recipe.of(config)
+        return Recipe.of(config, self.folder)
 
     @property
     def report(self) -> dict[str, Any]:

@@ -1,54 +1,75 @@
 """The runs that a sweep's config asks for."""
 
+from collections.abc import Iterator, Sequence
 from itertools import product
+from math import prod
 from typing import Any
 
-import numpy as np
-
-from stud_agents.algorithms import ALGORITHMS
-from stud_agents.experiments.recipes import Recipe
-from stud_env.rules import refuse_unknown
+from stud_agents.algorithms.finding import ALGORITHMS
+from stud_agents.experiments.recipes import Recipe, folded
+from stud_env.rules import SMALL_DEALS, refuse_unknown
 
 MAX_RUNS = 10_000
 RESERVED = {"algorithm", "format", "rules", "seed"}
+GAMES = {deal.size: {field: True} for field, deal in SMALL_DEALS.items()} | {"full": {}}
+
+Config = dict[str, Any]
 
 
-def plan(config: dict[str, Any]) -> dict[str, list[Recipe]]:
-    """Each row's recipes, one for each seed. A setting that is a list is swept."""
-    tables = ["settings", "rules", *map(_key, ALGORITHMS)]
-    refuse_unknown("sweep key", config, ["format", "algorithms", "seeds", *tables])
-    algorithms, seeds = config.get("algorithms"), config.get("seeds", [0])
-    for name, values in (("algorithms", algorithms), ("seeds", seeds)):
-        if not isinstance(values, list) or not values or len(set(map(str, values))) < len(values):
-            raise ValueError(f"a sweep needs {name} = [...], with at least one and no repeats")
-    rows: dict[str, list[Recipe]] = {}
+def plan(
+    config: Config, algorithms: Sequence[str] = (), games: Sequence[str] = ()
+) -> dict[str, list[Recipe]]:
+    """Each row's recipes, one for each seed. A setting that is a list is swept.
+
+    `algorithms` take the place of the config's, and `games` choose among its games.
+    """
+    with_tables = [*ALGORITHMS, *(key for key in config if ":" in key)]
+    tables = ["settings", "rules", "games", *map(folded, with_tables)]
+    refuse_unknown("sweep key", config, ["format", "algorithms", "seeds", "baselines", *tables])
+    named = list(map(str, _distinct("algorithms", list(algorithms) or config.get("algorithms"))))
+    seeds, each_game = _distinct("seeds", config.get("seeds", [0])), _table(config, "games")
+    refuse_unknown("game", each_game, GAMES)
+    if games and not each_game:
+        raise ValueError("this sweep has no [games] to choose among")
+    refuse_unknown("game", games, each_game)
     # The table of an algorithm that is left out for now is checked too.
-    named = list(map(str, algorithms or ()))
-    for algorithm in [*named, *(a for a in ALGORITHMS if _key(a) in config and a not in named)]:
-        shared = config.get("settings", {}) if algorithm in named else {}
-        own = config.get(_key(algorithm), {})
-        if not all(
-            isinstance(table, dict) and not RESERVED & set(table) for table in (shared, own)
-        ):
-            raise ValueError(
-                f"[settings] and [{algorithm}] are tables of settings, "
-                f"without {', '.join(sorted(RESERVED))}"
-            )
-        settings = shared | own | {key: config[key] for key in ("format", "rules") if key in config}
-        swept = {name: values for name, values in settings.items() if isinstance(values, list)}
-        runs = len(seeds) * (
-            len(rows) + np.prod([len(values) for values in swept.values()], dtype=float)
-        )
-        if runs > MAX_RUNS or not all(swept.values()):
-            raise ValueError(f"a sweep has from 1 to {MAX_RUNS:,} runs, and no empty list")
-        for values in product(*swept.values()):
-            choice = dict(zip(swept, values, strict=True))
-            name = " ".join([algorithm, *(f"{key}={value}" for key, value in choice.items())])
-            # One thread, so that a run gives the same result on any machine of a cluster.
-            base = {"threads": 1, **settings, **choice}
-            rows[name] = [Recipe.of(base | {"algorithm": algorithm, "seed": s}) for s in seeds]
-    return {name: row for name, row in rows.items() if row[0].algorithm in named}
+    unnamed = [name for name in with_tables if folded(name) in config and name not in named]
+    rows: dict[str, list[Recipe]] = {}
+    for game, algorithm in product(games or each_game or [""], [*named, *unnamed]):
+        shared = _table(config, "settings") | _table(each_game, game) if algorithm in named else {}
+        settings = {"threads": 1}  # so that a run gives the same result on any machine
+        settings |= shared | _table(config, folded(algorithm))
+        fixed = {"algorithm": algorithm, "rules": config.get("rules", {}) | GAMES.get(game, {})}
+        fixed |= {"format": config["format"]} if "format" in config else {}
+        for choice in _choices(settings, MAX_RUNS // len(seeds) - len(rows)):
+            recipes = [Recipe.of(settings | choice | fixed | {"seed": seed}) for seed in seeds]
+            words = [f"{game}:"] * bool(game) + [
+                algorithm,
+                *(f"{k}={v}" for k, v in choice.items()),
+            ]
+            rows |= {" ".join(words): recipes} if algorithm in named else {}
+    return rows
 
 
-def _key(algorithm: str) -> str:
-    return algorithm.replace("-", "_")
+def without_game(row: str) -> str:
+    return row.partition(": ")[2] if row.startswith(tuple(f"{g}: " for g in GAMES)) else row
+
+
+def _distinct(name: str, values: Any) -> list[Any]:
+    if not isinstance(values, list) or not values or len(set(map(str, values))) < len(values):
+        raise ValueError(f"a sweep needs {name} = [...], with at least one and no repeats")
+    return values
+
+
+def _table(config: Config, name: str) -> Config:
+    table = config.get(name, {})
+    if not isinstance(table, dict) or RESERVED & set(table):
+        raise ValueError(f"[{name}] is a table of settings, without {', '.join(sorted(RESERVED))}")
+    return table
+
+
+def _choices(settings: Config, most: int) -> Iterator[Config]:
+    swept = {name: values for name, values in settings.items() if isinstance(values, list)}
+    if not 0 < prod(map(len, swept.values())) <= most:
+        raise ValueError(f"a sweep has from 1 to {MAX_RUNS:,} runs, and no empty list")
+    return (dict(zip(swept, values, strict=True)) for values in product(*swept.values()))

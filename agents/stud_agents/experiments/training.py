@@ -7,6 +7,8 @@ from typing import Any
 
 from stud_agents import storage
 from stud_agents.algorithms import Algorithm
+from stud_agents.algorithms.finding import name_of_algorithm
+from stud_agents.algorithms.states import packed, unpacked
 from stud_agents.catalog import save_agent
 from stud_agents.experiments.board import Board
 from stud_agents.experiments.loop import Progress, learn
@@ -24,7 +26,7 @@ MAY_CHANGE = "decisions", "device", "threads", "checkpoint_seconds"
 
 
 def train(
-    algorithm: str | None = None,
+    algorithm: str | type[Algorithm] | None = None,
     *,
     config: Source | None = None,
     out: Source | None = None,
@@ -33,7 +35,8 @@ def train(
     **settings: Any,
 ) -> Run:
     """Train into a new folder. `rules` and the keyword settings override the config's."""
-    values = config_for(algorithm, config) | settings | ({"rules": rules} if rules else {})
+    name = None if algorithm is None else name_of_algorithm(algorithm)
+    values = config_for(name, config) | settings | ({"rules": rules} if rules else {})
     return start(Recipe.of(values), None if out is None else Path(out), watch)
 
 
@@ -68,7 +71,7 @@ def has_more_to_do(run: Run) -> bool:
 
 def _check_unchanged(run: Run, recipe: Recipe) -> None:
     text = storage.peek(run.checkpoint_file, "recipe")
-    saved = Recipe.of(parse_config(str(text), run.checkpoint_file))
+    saved = Recipe.of(parse_config(str(text), run.checkpoint_file), run.folder)
     edits = {name: getattr(recipe.settings, name) for name in MAY_CHANGE}
     if replace(saved, settings=replace(saved.settings, **edits)) != recipe:
         raise ValueError(
@@ -90,6 +93,8 @@ def _carry_on(run: Run, recipe: Recipe, learner: Algorithm, watch: Watcher | Non
             }
             progress.curve.append(clocks | scores)
         board.add(progress.decisions, metrics | scores)
+        if progress.iteration == 1:
+            packed(learner.state())  # a state that cannot be stored is found before the work
 
     def write_report(**results: Any) -> None:
         run.write_report(
@@ -99,16 +104,17 @@ def _carry_on(run: Run, recipe: Recipe, learner: Algorithm, watch: Watcher | Non
     def checkpoint() -> None:
         if run.finished:
             write_report()  # the results are about to be those of an earlier agent
-        state = {"recipe": recipe.toml(), "progress": asdict(progress), "learner": learner.state()}
+        state = {"recipe": recipe.toml(), "progress": asdict(progress)}
+        state["learner"] = packed(learner.state())
         storage.save(run.checkpoint_file, storage.CHECKPOINT, state)
-        save_agent(run.agent_file, learner.policy())
+        save_agent(run.agent_file, recipe.algorithm, settings, recipe.rules, learner)
         write_report()
 
     with run.sole_use():
         if run.checkpoint_file.exists():
             saved = storage.load(run.checkpoint_file, storage.CHECKPOINT)
             progress = Progress(**saved["progress"])
-            learner.restore(saved.pop("learner"))
+            learner.restore(unpacked(saved.pop("learner")))
         board = Board(run.folder, progress.decisions)
         learn(
             learner,

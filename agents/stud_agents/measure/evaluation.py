@@ -64,19 +64,14 @@ def evaluate(
     A slow agent is scored through its blueprint and some spots, unless the hands are few, are to
     be saved, or are to be played `plain`.
     """
-    if isinstance(agents, str) or not 2 <= len(agents) <= 8:
-        raise ValueError("name two to eight agents")
-    rules = Rules.of(rules or rules_for(agents, len(agents)))
-    seats = rules.num_players
-    if len(agents) > seats:
-        raise ValueError(f"{len(agents)} agents do not fit a game of {seats} seats")
+    rules = Rules.of(rules or rules_for(agents, min(max(len(agents), 2), 8)))
+    seats, line_up = rules.num_players, line_up_of(agents, rules.num_players)
     deals = -(-whole_number("hands", hands, 2 * seats, MAX_HANDS) // seats)
     policies = [load_policy(agent, rules) for agent in agents]
     names = [name_of(agent) for agent in agents]
     by_spots = has_late_streets(rules) and not rules.solvable and any(map(is_slow, policies))
     if by_spots and hands > HANDS_A_SPOT and not plain and save is None:
         return _named(_by_spots(policies, rules, hands, seed), names)
-    line_up = np.minimum(np.arange(seats), len(agents) - 1)
 
     # An agent's mean over a deal's rotations is one sample: the rotations are not independent.
     samples, squares = np.zeros((deals, len(agents))), np.zeros(len(agents))
@@ -103,6 +98,15 @@ def evaluate(
     ]
     removed = max(1 - samples[:, 0].var() / unpaired, 0) if unpaired > 0 else 0
     return Evaluation(deals * seats, results, float(removed), rules)
+
+
+def line_up_of(agents: Sequence[Agent], seats: int) -> Array:
+    """The agent in each seat. The last fills any that are spare."""
+    if isinstance(agents, str) or not 2 <= len(agents) <= 8:
+        raise ValueError("name two to eight agents")
+    if len(agents) > seats:
+        raise ValueError(f"{len(agents)} agents do not fit a game of {seats} seats")
+    return np.asarray(np.minimum(np.arange(seats), len(agents) - 1))
 
 
 def _by_spots(policies: Sequence[Policy], rules: Rules, hands: int, seed: int) -> Evaluation:

@@ -1,7 +1,11 @@
 """Runs independent jobs, one after another here or side by side on a Ray cluster."""
 
 import os
+import pickle
+import sys
+import tempfile
 from collections.abc import Callable, Hashable, Iterator, Mapping
+from pathlib import Path
 from typing import Any, TypeVar
 
 Key = TypeVar("Key", bound=Hashable)
@@ -31,8 +35,10 @@ def run_jobs(
         ray.init(address=ray_address, log_to_driver=False)
     pending = {}
     try:
-        task = ray.remote(max_retries=RETRIES, **(resources or {}))(work)
-        pending = {task.remote(*arguments): key for key, arguments in jobs.items()}
+        task = ray.remote(max_retries=RETRIES, **(resources or {}))(_work_with)
+        code = ray.put(_own_code())
+        for key, arguments in jobs.items():
+            pending[task.remote(code, ray.cloudpickle.dumps((work, arguments)))] = key
         failures = []
         while pending:
             (ready,), _ = ray.wait(list(pending))
@@ -48,3 +54,29 @@ def run_jobs(
             ray.cancel(unwanted, force=True)
         if not connected:
             ray.shutdown()
+
+
+def _own_code() -> dict[str, bytes]:
+    """The modules that were imported from the current folder, which a cluster does not have."""
+    files = {}
+    for name, module in list(sys.modules.items()):
+        path = name.replace(".", "/")
+        if not name.startswith(("stud_env", "stud_agents")):
+            for file in f"{path}.py", f"{path}/__init__.py":
+                if getattr(module, "__dict__", {}).get("__file__") == os.path.abspath(file):
+                    files[file] = Path(file).read_bytes()
+    return files
+
+
+def _work_with(code: dict[str, bytes], job: bytes) -> Any:
+    """On a worker. The job stays packed until the classes in it can be found."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name, source in code.items():
+            Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+            Path(folder, name).write_bytes(source)
+        sys.path.insert(0, folder)
+        try:
+            work, arguments = pickle.loads(job)
+            return work(*arguments)
+        finally:
+            sys.path.remove(folder)

@@ -65,7 +65,7 @@ def describe_strength(desk: Desk, game: Table, sight: Sight, rival: int, unseen:
     pen, own, hole = desk.pen, sight.known[0] | sight.common, sight.known[0] & ~sight.board[0]
     river_next, share = sight.street == game.river_slot < game.last_street, 0.0
     for seat, spread in (0, desk.mine), (rival, desk.theirs):
-        # With a whole deck its own cards block little, and leaving them in lets rows share the work.
+        # In a whole deck its own cards block little, and leaving them in lets rows share the work.
         pool = unseen if seat and game.last_street < 7 else unseen | hole
         down = sight.held[seat] - count(sight.board[seat]) + river_next
         fill(spread, game.variant, sight.board[seat] | sight.common, pool, min(down, 3))
@@ -102,7 +102,7 @@ def describe(desk: Desk, game: Table, at: Offsets, sight: Sight, version: int) -
 
 @compiled
 def describe_hidden(pen: Pen, game: Table, at: Offsets, sight: Sight) -> None:
-    """From a sight of every dealt card: how the hand really stands, and the best hand against it."""
+    """From a sight of every dealt card: how the hand really stands, and its best rival."""
     pen.length, best, most = 0, 1, -1
     for seat in range(1, game.seats):
         worth = rank_hand(game.variant, sight.known[seat] | sight.common)

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from stud_agents.neural.devices import choose_device, has_bfloat16
 from stud_agents.neural.features import Features, Version
-from stud_agents.settings import Range
+from stud_agents.settings import Between
 from stud_agents.table_mix import TableSettings, misfits
 from stud_env import NUM_ACTIONS, Array, Rules
 from stud_env.policies import check_game, name_of
@@ -24,11 +24,11 @@ VALUE_SCALE = 4.0  # small bets; near the spread of a hand's result
 
 @dataclass(frozen=True)
 class NetworkSettings(TableSettings):
-    width: Annotated[int, Range(1, 4096)] = 128
-    depth: Annotated[int, Range(1, 16)] = 2
+    width: Annotated[int, Between(1, 4096)] = 128
+    depth: Annotated[int, Between(1, 16)] = 2
     """Hidden layers."""
-    learning_rate: Annotated[float, Range(1e-9, 1)] = 1e-3
-    batch_size: Annotated[int, Range(1, 2**20)] = 2048
+    learning_rate: Annotated[float, Between(1e-9, 1)] = 1e-3
+    batch_size: Annotated[int, Between(1, 2**20)] = 2048
     bfloat16: bool = True
     """Train in bfloat16 if the device has it, which is several times faster."""
     features: Version = 2

@@ -64,6 +64,15 @@ def describe_seat(pen: Pen, game: Table, at: Offsets, sight: Sight, seat: int, u
 
 
 @compiled
+def dealt_among(sight: Sight, first: int, stop: int) -> int:
+    """How many of these seats are taken, so that a match's empty ones make no difference."""
+    taken = 0
+    for seat in range(first, stop):
+        taken += sight.starting_stacks[seat] > 0
+    return taken
+
+
+@compiled
 def describe_pot(pen: Pen, game: Table, at: Offsets, sight: Sight) -> None:
     for street in range(3, game.last_street + 1):
         write(pen, sight.street == street)
@@ -72,8 +81,9 @@ def describe_pot(pen: Pen, game: Table, at: Offsets, sight: Sight) -> None:
     write(pen, to_call / big_bet)
     write(pen, np.log1p(pot / big_bet) / 3.5)
     write(pen, pot / big_bet / 8)
-    write(pen, count(sight.live) / game.seats)
-    write(pen, sight.position / (game.seats - 1))
+    seats = dealt_among(sight, 0, game.seats)
+    write(pen, count(sight.live) / seats)
+    write(pen, dealt_among(sight, game.seats - sight.position, game.seats) / (seats - 1))
 
 
 @compiled
@@ -147,8 +157,9 @@ def describe_field(pen: Pen, game: Table, sight: Sight, rival: int) -> None:
     for hands in range(3, 7):
         write(pen, count(sight.live) >= hands)
     write(pen, (count(sight.live) - 2) / 6)
-    write(pen, (game.seats - 2) / 6)
-    write(pen, game.seats > 2)
+    seats = dealt_among(sight, 0, game.seats)
+    write(pen, (seats - 2) / 6)
+    write(pen, seats > 2)
     for tally in waiting, better, better_waiting, ahead, paired, all_in, wagers, calls, checks:
         write(pen, tally)
         write(pen, (tally - 1) / 4)

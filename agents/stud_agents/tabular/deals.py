@@ -42,7 +42,7 @@ def _show_down(games: Array, hands: Array, pair: Array, meets: Array, shares: Ar
 def deal_many(
     rules: Rules, seeds: Array, holdings: int, abstraction: Abstraction, rng: np.random.Generator
 ) -> Deals:
-    """Each seat's first holding is the one that its seed deals, and the rest are drawn at random."""
+    """Each seat's first holding is the one that its seed deals, and the rest are random."""
     tables = Tables(replace(rules, stacks=MAX_CHIPS), len(seeds))
     tables.deal(seeds)
     slots = np.arange(DOOR_SLOT - rules.hole_cards, rules.last_street)

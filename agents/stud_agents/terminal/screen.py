@@ -1,13 +1,16 @@
 """What a person at the table reads: the cards in colour, the choices, and a hint."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
-from stud_env import Action, Array, Hand, equity
+from stud_agents.advice.advising import Advice
+from stud_env import Action, Hand
 from stud_env.cards import NAMES, parse_cards
+from stud_env.files import printable
 from stud_env.render.scene import Scene, Seat
 from stud_env.render.text import headline, status
 
@@ -61,16 +64,28 @@ def menu(labels: dict[str, str]) -> Text:
     return Text("  ").join(entries)
 
 
-def hint(hand: Hand, coach: str, probabilities: Array) -> Text:
+def advice_in_words(hand: Hand, advice: Advice, names: Sequence[str] = ()) -> list[str]:
     """It draws only on what the player to act can see."""
-    assert hand.actor is not None
-    [share] = equity(hand.observe(hand.actor)["observation"][None], hand.rules, samples=5000)
-    lines = [f"Equity {share:.0%} against random hole cards, if nobody folds."]
-    if Action.CHECK_CALL in hand.legal_actions() and (price := hand.to_call):
-        needed = price / (hand.pot + price)
-        lines += [f"Pot odds {hand.pot / price:.1f} to 1: a call needs {needed:.0%}."]
-    plays = (f"{label} {probabilities[action]:.0%}" for action, label in choices(hand).values())
-    return Text("\n".join([*lines, f"{coach} would: {', '.join(plays)}."]), "italic")
+    labels = {choice.action.name: choice.label for choice in choices(hand).values()}
+    width, lines = max(map(len, labels.values())), []
+    for choice in advice.actions:
+        value = f"{choice.value:+.2f}" + f" ± {choice.ci95:.2f}" * bool(choice.ci95)
+        lines.append(f"  {labels[choice.action]:{width}}  {choice.probability:4.0%}  {value}")
+    kind = "exact over ranges" if advice.exact else "sampled, with 95% intervals"
+    lines.insert(
+        0, f"How often {printable(advice.agent)} does it, and its value in small bets ({kind}):"
+    )
+    ranges = "the opponents' ranges" if advice.opponents[1:] else "the opponent's range"
+    lines.append(f"Equity {advice.equity:.0%} against {ranges}, if nobody folds.")
+    if advice.price:
+        lines.append(f"Pot odds {1 / advice.price - 1:.1f} to 1: a call needs {advice.price:.0%}.")
+    for each in advice.opponents:
+        likely = [f"{name} {share:.0%}" for name, share in each.classes.items() if share >= 0.02]
+        who = f"{names[each.seat] if names else f'Seat {each.seat}'} ({' '.join(each.upcards)})"
+        lines.append(f"{who} probably holds: {', '.join(likely[:6])}.")
+        if each.surprising:
+            lines.append("  The agent never plays that way, so this is from the cards alone.")
+    return lines
 
 
 def table(scene: Scene, plain_suits: bool = False) -> Group:

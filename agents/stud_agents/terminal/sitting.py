@@ -1,6 +1,7 @@
-"""A cash game between a person at the keyboard and agents."""
+"""A cash game or a tournament between a person at the keyboard and agents."""
 
 import os
+import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,21 +11,21 @@ from datetime import datetime
 from itertools import count, cycle, islice
 from pathlib import Path
 
-import numpy as np
 from rich.console import Console
 
+from stud_agents.advice.advising import advise
 from stud_agents.catalog import rules_for, strongest_agent
 from stud_agents.terminal import screen
 from stud_agents.terminal.keyboard import keyboard
-from stud_env import Action, Agent, Array, Hand, Policy, Rules, ask, load_policy, sample
+from stud_env import BY_CALLER, Action, Agent, Hand, Match, Rules, Terms
 from stud_env.files import printable
 from stud_env.history import write_hands
 from stud_env.policies import name_of
 from stud_env.render.scene import name_game, scene_of
 from stud_env.rules import whole_number
-from stud_env.staging import checked_seed
 
 HERO = 0  # the person's seat
+LONGEST = 10**5  # hands
 
 
 def play(
@@ -32,6 +33,7 @@ def play(
     rules: Rules | None = None,
     *,
     hands: int | None = None,
+    tournament: bool = False,
     seed: int | None = None,
     coach: Agent | None = None,
     out: str | os.PathLike[str] = "hands",
@@ -41,73 +43,86 @@ def play(
     The agents fill the other seats in turn. Finished hands go to a new file in the folder `out`.
     """
     rules = Rules.of(rules or rules_for(agents, max(len(agents) + 1, 2)))
-    numbers = count(1) if hands is None else range(1, whole_number("hands", hands, 1, 10**9) + 1)
-    game = CashGame(rules, agents or [strongest_agent(rules)], coach, seed)
+    most = whole_number("hands", LONGEST if hands is None else hands, 1, 10**9)
+    terms = Terms(rules, "tournament") if tournament else Terms(rules, hands=min(most, LONGEST))
+    game = Sitting(Match(terms, seed), agents or [strongest_agent(rules)], coach)
+    match = game.match
     with _new_file(Path(out)) as path, keyboard() as keys, suppress(EOFError, KeyboardInterrupt):
-        for number in numbers:
-            if number > 1 and sys.stdin.isatty():
+        while True:
+            game.play_hand(keys, path)
+            if any(match.ending(HERO)) or game.played == most:
+                break
+            if sys.stdin.isatty():
                 game.console.print(screen.menu({"any key": "next hand", "q": "quit"}))
                 _read(keys)
-            game.console.rule(f"Hand {number}, {name_game(rules)}")
-            game.play_hand(keys, path)
+            game.deal()
+    if place := match.places[HERO]:
+        game.say(f"\nYou finish in place {place}, for {match.rewards[HERO]:.0%} of the prizes.")
     saved = f" Saved to {printable(str(path))}" if path.exists() else ""
     played = f"{game.played} hand{'s' * (game.played != 1)}"
     game.say(f"\nYou leave {game.score[HERO]:+,} chips after {played}.{saved}")
+    if saved:
+        game.say(
+            printable(f"To see what your decisions cost: stud review {shlex.quote(str(path))}")
+        )
     return game.score[HERO]
 
 
-class CashGame:
-    """Stacks carry from hand to hand, and a broke seat buys in again."""
+class Sitting:
+    """A match, as the person sees it."""
 
-    def __init__(
-        self, rules: Rules, agents: Sequence[Agent], coach: Agent | None, seed: int | None
-    ) -> None:
-        if len(agents) >= rules.num_players:
-            raise ValueError(
-                f"you and {len(agents)} agents do not fit in {rules.num_players} seats"
-            )
-        self.rules, self.coach = rules, coach or agents[0]
-        self.policies = {
-            name: load_policy(name, rules) for name in dict.fromkeys([*agents, self.coach])
-        }
-        self.agents = dict(enumerate(islice(cycle(agents), rules.num_players - 1), HERO + 1))
-        numbered = rules.num_players > 2
-        self.names = ["Hero"]
-        self.names += [_short(name) + f" {seat}" * numbered for seat, name in self.agents.items()]
-        # Two streams, so that a seed deals the same cards however the hands are played.
-        self.deals, self.rolls = np.random.default_rng(checked_seed(seed)).spawn(2)
-        self.stacks, self.score = list(rules.starting_stacks), [0] * rules.num_players
-        self.played = 0
+    def __init__(self, match: Match, agents: Sequence[Agent], coach: Agent | None) -> None:
+        seats = match.terms.rules.num_players
+        if len(agents) >= seats:
+            raise ValueError(f"you and {len(agents)} agents do not fit in {seats} seats")
+        self.match, self.coach = match, coach or agents[0]
+        self.line_up = match.matches.line_up([*agents, self.coach])
+        self.players = [BY_CALLER, *islice(cycle(range(len(agents))), seats - 1)]
+        others = enumerate(self.players[1:], 1)
+        self.names = ["Hero", *(_short(agents[p]) + f" {s}" * (seats > 2) for s, p in others)]
+        self.score, self.played = [0] * seats, 0
         self.console = Console(markup=False, emoji=False, highlight=False)
         self._told = 0
 
     def say(self, text: str, style: str = "") -> None:
         self.console.print(text, style=style, soft_wrap=True)
 
+    def deal(self) -> None:
+        before = self.match.hand
+        self.match.deal()
+        hand = self.match.hand
+        for seat, buy_in in enumerate(hand.rules.starting_stacks):
+            if before.seated[seat] and not before.stacks[seat]:
+                fate = f"buys in again for {buy_in:,}" if hand.seated[seat] else "is out"
+                self.say(f"{self.names[seat]} is broke, and {fate}.")
+
     def play_hand(self, keys: Iterator[str], path: Path) -> None:
-        for seat, buy_in in enumerate(self.rules.starting_stacks):
-            if not self.stacks[seat]:
-                self.stacks[seat] = buy_in
-                self.say(f"{self.names[seat]} is broke, and buys in again for {buy_in:,}.")
-        hand = Hand(replace(self.rules, stacks=self.stacks), int(self.deals.integers(2**63)))
-        self._told = 0
-        while hand.actor is not None:
-            if hand.actor == HERO:
-                hand.act(self._ask_hero(hand, keys))
-            else:
-                probabilities = _probabilities(self.policies[self.agents[hand.actor]], hand)
-                hand.act(sample(probabilities, self.rolls.random(1))[0])
+        match, self._told = self.match, 0
+        self.console.rule(f"Hand {self.played + 1}, {name_game(match.hand.rules)}")
+        match.play_out(self.line_up, self.players)
+        while match.actor is not None:
+            match.act(self._ask_hero(match.hand, keys))
+            match.play_out(self.line_up, self.players)
         # Ctrl-C interrupts only the main thread, so it cannot leave half a hand in the file.
         with ThreadPoolExecutor() as aside:
-            aside.submit(self._record, hand, path).result()
-        self._show(hand)
+            aside.submit(self._record, match.hand, path).result()
+        self._show(match.hand)
         scores = (f"{name} {chips:+,}" for name, chips in zip(self.names, self.score, strict=True))
         self.say(f"Score: {', '.join(scores)}", "bold")
 
     def _record(self, hand: Hand, path: Path) -> None:
         write_hands(path, [hand], players=self.names, append=True)
-        self.stacks, self.played = list(hand.stacks), self.played + 1
+        self.played += 1
         self.score = [sum(chips) for chips in zip(self.score, hand.payoffs or (), strict=True)]
+
+    def _hint(self, hand: Hand) -> None:
+        try:
+            advice = advise(hand, self.line_up[self.match.stage][-1])
+        except ValueError as error:
+            self.say(f"There is no hint: {error}.", "yellow")
+        else:
+            advice = replace(advice, agent=_short(self.coach))
+            self.say("\n".join(screen.advice_in_words(hand, advice, self.names)), "italic")
 
     def _show(self, hand: Hand) -> None:
         scene = scene_of(hand, HERO, names=self.names)
@@ -126,8 +141,7 @@ class CashGame:
                 self.say("")
                 return choices[key].action
             if key == "h":
-                [advice] = _probabilities(self.policies[self.coach], hand)
-                self.console.print(screen.hint(hand, _short(self.coach), advice))
+                self._hint(hand)
             else:
                 self.say(f"{key!a} is not one of the keys.", "yellow")
 
@@ -137,12 +151,6 @@ def _read(keys: Iterator[str]) -> str:
     if key == "q":
         raise EOFError
     return key
-
-
-def _probabilities(policy: Policy, hand: Hand) -> Array:
-    assert hand.actor is not None
-    seen = hand.observe(hand.actor)
-    return ask(policy, seen["observation"][None], seen["action_mask"][None])
 
 
 def _short(agent: Agent) -> str:

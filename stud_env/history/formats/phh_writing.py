@@ -2,8 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
 from io import FileIO
 from itertools import islice
 from pathlib import Path
@@ -18,23 +18,16 @@ from stud_env.engine.customs import Custom
 from stud_env.engine.state import NUM_ACTIONS
 from stud_env.files import cannot_write
 from stud_env.hand import Hand
-from stud_env.history.formats.sections import holds_one_hand, read_sections
-from stud_env.native.sets import has
-from stud_env.rules import SMALL_DEALS, Action, Rules, Variant
-
-# Of our `_` fields. A hand is written in the oldest version that can hold it.
-FORMAT = 2
-CODES: dict[Variant, str] = {"high": "F7S", "hilo": "F7S/8", "razz": "FR"}
-VERBS = {Action.FOLD: "f", Action.CHECK_CALL: "cc", Action.BRING_IN: "pb"}  # the rest are "cbr"
-RIVER_CHOICES = {Action.CHECK_CALL: "play on", Action.DECLARE_ALL_IN: "all-in"}
-OPTIONS = (
-    "max_raises",
-    "open_pair_big_bet",
-    "fold_without_bet",
-    "reshuffle_muck",
-    "tournament",
-    *SMALL_DEALS,
+from stud_env.history.formats.phh_fields import (
+    CODES,
+    OPTIONS,
+    RIVER_CHOICES,
+    VERBS,
+    swapped_heads_up,
 )
+from stud_env.history.formats.sections import StarsSection, holds_one_hand, read_sections
+from stud_env.native.sets import has
+from stud_env.rules import Action, Rules
 
 Names = Sequence[str] | None
 
@@ -42,39 +35,39 @@ Names = Sequence[str] | None
 def dumps(hand: Hand, players: Names = None) -> str:
     """One hand, finished or not, as the text of a .phh file. It holds every card dealt."""
     rules, table = hand.rules, hand.table
-    entries = log.entries(table)
+    entries, numbers = log.entries(table), _numbers(hand)
     fields: dict[str, Any] = {
         "variant": CODES[rules.variant],
         "ante_trimming_status": bool(table.ante_trimming),
-        "antes": swapped_heads_up([int(c.ante) for c in table.chips[: rules.num_players]]),
+        "antes": swapped_heads_up([int(table.chips[seat].ante) for seat in numbers]),
         "bring_in": rules.bring_in,
         "small_bet": rules.small_bet,
         "big_bet": rules.big_bet,
-        "starting_stacks": rules.starting_stacks,
+        "starting_stacks": [rules.starting_stacks[seat] for seat in numbers],
         "actions": list(_actions(hand, entries)),
     }
     if players is not None:
         if isinstance(players, str) or len(players) != rules.num_players:
             raise ValueError(f"players must be a list of {rules.num_players} names")
-        fields["players"] = list(map(str, players))
+        fields["players"] = [str(players[seat]) for seat in numbers]
     if hand.done:
-        fields["finishing_stacks"] = hand.stacks
+        fields["finishing_stacks"] = [hand.stacks[seat] for seat in numbers]
     return tomli_w.dumps(fields | _own_fields(hand, entries), indent=2)
 
 
 def write_hands(
     path: str | os.PathLike[str],
-    hands: Iterable[Hand | tuple[Hand, Names]],
+    hands: Iterable[Hand | tuple[Hand, Names] | Mapping[str, Any]],
     players: Names = None,
     append: bool = False,
 ) -> int:
-    """Save hands, or (hand, names) pairs, as they come, and return how many there were.
+    """Save hands, (hand, names) pairs or histories' fields as they come. Returns their number.
 
     A .phh file takes one hand; any other takes numbered tables. What a file already holds is never
     changed: `append` adds to it, and without that it is refused.
     """
     path = Path(path)
-    texts: Iterable[str] = (dumps(*h) if isinstance(h, tuple) else dumps(h, players) for h in hands)
+    texts: Iterable[str] = (_text(hand, players) for hand in hands)
     if holds_one_hand(path):
         texts = list(islice(texts, 2))
         if append or len(texts) != 1:
@@ -94,13 +87,20 @@ def write_hands(
     return count
 
 
-def swapped_heads_up(antes: list[int]) -> list[int]:
-    """PHH lists the antes of two players in reverse, as it does their blinds."""
-    return antes[::-1] if len(antes) == 2 else antes
+def _text(hand: Hand | tuple[Hand, Names] | Mapping[str, Any], players: Names) -> str:
+    if isinstance(hand, Mapping):
+        return tomli_w.dumps(hand, indent=2)
+    return dumps(*hand) if isinstance(hand, tuple) else dumps(hand, players)
+
+
+def _numbers(hand: Hand) -> dict[int, int]:
+    """PHH has no empty seats, so the others close up."""
+    seats = (seat for seat, taken in enumerate(hand.seated) if taken)
+    return {seat: number for number, seat in enumerate(seats)}
 
 
 def _actions(hand: Hand, entries: list[log.Entry]) -> Iterator[str]:
-    table, seats = hand.table, range(hand.rules.num_players)
+    table, seats = hand.table, {seat: f"p{n + 1}" for seat, n in _numbers(hand).items()}
     cards, held, standing = table.cards.tolist(), table.held.tolist(), table.standing.tolist()
     mishaps = (said for said in announce(table) if said.event is Event.IRREGULARITY)
     # A replayed hand that was mucked whatever it held stays mucked, and in the same order.
@@ -110,10 +110,10 @@ def _actions(hand: Hand, entries: list[log.Entry]) -> Iterator[str]:
         return "".join(NAMES[cards[seat][slot]] for slot in slots if has(held[seat], slot))
 
     for kind, seat, street, detail, total in entries:
-        player = f"p{seat + 1}"
+        player = seats.get(seat, "")
         if kind == log.STREET:
             slots = range(0 if street == 3 else street - 1, street)
-            yield from (f"d dh p{s + 1} {dealt}" for s in seats if (dealt := cards_in(s, slots)))
+            yield from (f"d dh {seats[s]} {dealt}" for s in seats if (dealt := cards_in(s, slots)))
         elif kind == log.COMMON_CARD:
             yield f"d db {hand.common_card}"
         elif kind < NUM_ACTIONS and detail & log.RIVER_CHOICE:
@@ -126,7 +126,7 @@ def _actions(hand: Hand, entries: list[log.Entry]) -> Iterator[str]:
             shown = cards_in(seat, range(street)) if kind == log.SHOWS else ""
             yield f"{player} sm {shown}".strip()
     if hand.done:
-        yield from (f"p{seat + 1} sm" for seat in sorted(gave_up, key=standing.__getitem__))
+        yield from (f"{seats[seat]} sm" for seat in sorted(gave_up, key=standing.__getitem__))
 
 
 def _own_fields(hand: Hand, entries: list[log.Entry]) -> dict[str, Any]:
@@ -144,7 +144,7 @@ def _own_fields(hand: Hand, entries: list[log.Entry]) -> dict[str, Any]:
     if hand.table.untidy and (irregularities := hand.irregularities):
         fields["_irregularities"] = [
             {"kind": type(each).__name__} | {k: v for k, v in asdict(each).items() if v is not None}
-            for each in irregularities
+            for each in (replace(each, seat=_numbers(hand)[each.seat]) for each in irregularities)
         ]
     answers = [k for k, _, _, detail, _ in entries if k < NUM_ACTIONS and detail & log.RIVER_CHOICE]
     if answers:
@@ -163,7 +163,7 @@ def _lock(file: FileIO) -> None:
 def _last_number(path: Path) -> int:
     last = 0
     for section in read_sections(path):
-        if section.name is None:
+        if section.name is None or isinstance(section, StarsSection):
             raise ValueError(f"{path} is not a file of numbered hands; choose another name")
         if section.name.isdecimal():
             last = max(last, int(section.name))

@@ -13,10 +13,11 @@ from stud_env.engine.customs import Custom
 from stud_env.engine.state import NOBODY
 from stud_env.files import printable
 from stud_env.history.errors import HistoryError, quoted
-from stud_env.history.formats.phh_writing import (
+from stud_env.history.formats.phh_fields import (
     CODES,
     FORMAT,
     OPTIONS,
+    RAKE,
     RIVER_CHOICES,
     swapped_heads_up,
 )
@@ -65,6 +66,8 @@ class Record:
     """As `finishing_stacks` has them. None is unknown; a fraction is a pot divided exactly."""
     winnings: list[float] | None
     """What each seat collected."""
+    rake: int | None
+    """What the room kept, if the history says."""
     options: dict[str, Any] | None
     """Fields of `Rules`, in a hand that we wrote. Other hands show their options by their play."""
     customs: list[Custom]
@@ -119,8 +122,12 @@ def read_record(hand: Fields) -> Record:
     ends = _list(hand, "finishing_stacks", "amounts", _is_stack, seats, [])
     won = _list(hand, "winnings", "amounts", _is_amount, seats, [])
 
+    rake = _field(hand, RAKE, "an amount", _is_amount, 0)
+
     places = max(map(_places, {*stacks, *antes, *stakes, *(step.amount for step in steps)}))
-    if places or any(map(_places, ends + won)):  # money, then, and its pots are split to the cent
+    if places or any(
+        map(_places, [*ends, *won, rake])
+    ):  # money, then, and its pots are split to the cent
         places = max(places, 2)
     scale: int = 10**places
 
@@ -150,6 +157,7 @@ def read_record(hand: Fields) -> Record:
         players=[printable(name) or f"p{seat}" for seat, name in enumerate(names, 1)],
         payoffs=list(map(payoff, stacks, ends)) or None,
         winnings=list(map(share, won)) or None,
+        rake=chips(rake) if RAKE in hand else None,
         customs=_customs(own),
         options={name: own[f"_{name}"] for name in OPTIONS if f"_{name}" in own} if own else None,
         deals_to_dead_hands=_field(own, "_deals_to_dead_hands", "true or false", _is_flag, True),

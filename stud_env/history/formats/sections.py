@@ -1,15 +1,17 @@
-"""Cuts a PHH file into its hands, so that each is parsed alone and a broken one spoils no other."""
+"""Cuts a file into its hands, so that each is parsed alone and a broken one spoils no other."""
 
 import os
 import re
 import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
+from functools import cached_property
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
 from stud_env.files import read_text
+from stud_env.history.formats.pokerstars import HEADER, Transcript
 
 MAX_FILE_BYTES = 2**30
 MAX_HAND_CHARACTERS = 2**20
@@ -25,6 +27,7 @@ _HEADER = re.compile(
     """,
     re.MULTILINE | re.VERBOSE,
 )
+_PHH_FIELD = re.compile(r"^[ \t]*\w+[ \t]*=", re.MULTILINE)
 _CONTENT = re.compile(r"^[ \t]*[^#\s]", re.MULTILINE)
 
 
@@ -37,9 +40,20 @@ class Section:
     line: int
     text: str
 
-    def fields(self) -> dict[str, Any]:
+    def line_of(self, action: int) -> int:
+        return self.line
+
+    @property
+    def is_cut_short(self) -> bool:
+        """PHH may stop anywhere."""
+        return False
+
+    def check_size(self) -> None:
         if len(self.text) > MAX_HAND_CHARACTERS:
             raise ValueError(f"longer than the limit of {MAX_HAND_CHARACTERS:,} characters a hand")
+
+    def fields(self) -> dict[str, Any]:
+        self.check_size()
         try:
             fields = tomllib.loads(self.text)
         except RecursionError:
@@ -55,9 +69,47 @@ class Section:
         return {name.lower(): value for name, value in fields.items()}
 
 
+class StarsSection(Section):
+    """It is named by the site's number for it."""
+
+    @cached_property
+    def _transcript(self) -> Transcript:
+        self.check_size()
+        return Transcript(self.text, self.line)
+
+    def line_of(self, action: int) -> int:
+        return self._transcript.lines[action - 1]
+
+    @property
+    def is_cut_short(self) -> bool:
+        return not self._transcript.ended
+
+    def fields(self) -> dict[str, Any]:
+        return self._transcript.fields()
+
+
+def is_pokerstars(text: str) -> bool:
+    first = HEADER.search(text)
+    return first is not None and not _PHH_FIELD.search(text, 0, first.start())
+
+
+def stars_sections(text: str) -> Iterator[Section]:
+    """What precedes the first hand, such as an email's greeting, is passed over."""
+    line, counted = 1, 0
+    for header, following in pairwise(chain(HEADER.finditer(text), [None])):
+        if header is not None:
+            line, counted = line + text.count("\n", counted, header.start()), header.start()
+            yield StarsSection(
+                header["name"], line, text[counted : following and following.start()]
+            )
+
+
 def read_sections(path: str | os.PathLike[str]) -> Iterator[Section]:
     path = Path(path)
     text = read_text(path, MAX_FILE_BYTES)
+    if is_pokerstars(text):
+        yield from stars_sections(text)
+        return
     headers = ((m["name"].strip("'\""), m.start()) for m in _HEADER.finditer(text) if m["name"])
     name, start, line = None, 0, 1
     for next_name, end in chain(headers, [("", len(text))]):

@@ -34,7 +34,7 @@ class Payout:
 
     def check(self, rake: bool = False) -> bool:
         """Raise if the chips disagree. Return whether the history tells how the hand ended."""
-        winnings = self.record.winnings
+        winnings, rake = self.record.winnings, rake and self.record.rake is None
         if winnings is None:
             return self._check(rake)
         stacks_tell = self._claimed is not None and self._check(rake)
@@ -60,7 +60,7 @@ class Payout:
             if not (self._agrees(self.staked) or self._could_be_paid(contested, rake)):
                 raise self._mismatch(self.staked, "before a showdown of unknown cards")
             return False
-        raked = rake and self._could_be_raked()
+        raked = (rake and self._could_be_raked()) or self._agrees_after_the_rake()
         if not (self._agrees(self.net) or raked or self._agrees_in_larger_chips()):
             raise self._mismatch(self.net, "at the end")
         return True
@@ -104,13 +104,32 @@ class Payout:
         again.play()
         return self._agrees([chips * size for chips in again.hand.payoffs or ()])
 
+    def _agrees_after_the_rake(self) -> bool:
+        """It comes out of the pots before they are split, so those who split one share it."""
+        rake, known = self.record.rake, self._known()
+        if not rake or len(known) < len(self.net):
+            return False
+        pots, shares = Counter[int](), Counter[tuple[int, int]]()
+        for kind, seat, _, detail, chips in log.entries(self.hand.table):
+            if kind == log.WINS:
+                pots[detail & log.NUMBER] += chips
+                shares[seat, detail & log.NUMBER] += chips
+        for seat, payoff in known:
+            parts = [shares[seat, pot] / chips for pot, chips in pots.items()]
+            odd_chips = 2 * sum(0 < part < 1 for part in parts)
+            lost = self.net[seat] - payoff
+            if not rake * min(parts) - odd_chips <= lost <= rake * max(parts) + odd_chips:
+                return False
+        return sum(payoff for _, payoff in known) == -rake
+
     def _could_be_raked(self) -> bool:
         return all(self.staked[seat] <= net <= self.net[seat] for seat, net in self._known())
 
     def _could_be_paid(self, winners: list[int], rake: bool) -> bool:
         known = self._known()
         total = round(sum(net for _, net in known))
-        conserved = len(known) < len(self.net) or total == 0 or (rake and total < 0)
+        conserved = len(known) < len(self.net) or total == -(self.record.rake or 0)
+        conserved |= rake and total < 0
         return conserved and all(
             net >= self.staked[seat] if seat in winners else net == self.staked[seat]
             for seat, net in known
@@ -125,7 +144,9 @@ class Payout:
             f"not {money(before[seat] + payoff)}"
             for seat, payoff in wrong
         )
-        if net is self.net and self._could_be_raked():
+        if self.record.rake:
+            cause += f", with a rake of {money(self.record.rake)}"
+        elif net is self.net and self.record.rake is None and self._could_be_raked():
             return HistoryError(f"{cause}. If the room took a rake, allow it with --rake", "6")
         odd_chips = all(abs(payoff - net[seat]) <= self.pots_won[seat] for seat, payoff in wrong)
         return HistoryError(cause, "6.3" if odd_chips else "6")

@@ -8,7 +8,7 @@ from stud_env.engine.betting import is_capped, leading_seat
 from stud_env.engine.customs import Custom
 from stud_env.engine.state import NOBODY, TABLE
 from stud_env.history.errors import HistoryError
-from stud_env.history.formats.phh_writing import VERBS
+from stud_env.history.formats.phh_fields import VERBS
 from stud_env.history.formats.record import Step
 from stud_env.history.replay.deal import Deal, dealt_twice
 from stud_env.native.kernel import kernel

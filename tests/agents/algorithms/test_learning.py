@@ -5,7 +5,7 @@ import pytest
 from learners import QUIET, SMALL, learn, weights
 
 from stud_agents import evaluate, exploit, resume, train
-from stud_agents.algorithms import ALGORITHMS
+from stud_agents.algorithms.finding import ALGORITHMS
 from stud_agents.algorithms.ppo import PPO
 from stud_env import BatchEnv, Rules
 

@@ -23,7 +23,7 @@ MEASURING = [["eval", "call", "raise", "--hands", "20"], ["exploit", "call", "--
         ("[rules]\nantes = 2", "unknown option 'antes'"),
         ("algorithm = 'ppo'\nante = 2", "unknown ppo setting 'ante'"),
         ("algorithms = ['ppo']\n[nfsp]\nwidht = 2", "unknown nfsp setting 'widht'"),
-        ("algorithms = ['ppo']\n[settings.rules]\nante = 2", "are tables of settings"),
+        ("algorithms = ['ppo']\n[settings.rules]\nante = 2", "is a table of settings"),
     ],
 )
 def test_no_part_of_a_config_is_passed_over(command, text, cause, tmp_path, capsys):

@@ -9,10 +9,10 @@ from helpers import VARIANTS, lopsided
 
 from stud_agents import evaluate
 from stud_agents.measure.exact import exploitability, winnings
-from stud_agents.measure.spots import arrive, weight_of_meeting
+from stud_agents.solver.arrivals import arrive
 from stud_agents.solver.walk import Walk
 from stud_env import Hand, Layout, Rules, Tables, load_policy, play_out
-from stud_env.ranges import deal_holdings, names_of, numbers_of
+from stud_env.ranges import deal_holdings, names_of, numbers_of, weight_of_meeting
 
 slow = pytest.mark.slow
 

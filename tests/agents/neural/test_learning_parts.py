@@ -3,23 +3,25 @@
 import numpy as np
 import pytest
 
-from stud_agents.neural.features import PEN, Features
+from stud_agents.neural.features import Features
+from stud_agents.neural.pen import PEN
+from stud_agents.experiments.response import Guided
 from stud_agents.neural.reservoir import Reservoir
 from stud_agents.neural.rollouts import LAST, roll_out
-from stud_env import BY_CALLER, BatchEnv, Rules, Tables, load_policy
+from stud_env import BatchEnv, Hand, Rules, Tables, load_policy
+from stud_env.staging import Room
 
 
-def uniformly(features, masks, tables, seats):
-    return masks / masks.sum(axis=1, keepdims=True), np.arange(len(masks), dtype=np.float32)
+def uniformly(turn):
+    masks = turn.masks
+    return masks / masks.sum(axis=1, keepdims=True), np.arange(len(masks), dtype=np.float32), {}
 
 
 @pytest.fixture(scope="module")
 def rollout():
     tables = Tables(Rules(num_players=4), 50)
-    seating = np.full((50, 4), BY_CALLER)
-    return tables, roll_out(
-        tables, Features(tables.rules), uniformly, np.random.default_rng(0), seating
-    )
+    tables.deal(0)
+    return tables, roll_out(tables, uniformly, np.random.default_rng(0))
 
 
 def test_every_decision_gets_its_own_seats_reward(rollout):
@@ -46,14 +48,27 @@ def test_a_trace_of_zero_looks_to_the_same_seats_next_decision(rollout):
 def test_features_depend_on_the_observation_alone():
     rules = Rules(num_players=3)
     step = BatchEnv(rules, 300, seed=0).reset()
-    together = Features(rules)(step.observation, step.action_mask)
-    alone = Features(rules)(step.observation[200:201], step.action_mask[200:201])
+    together = Features(rules)(step.observation, step.action_mask).features
+    alone = Features(rules)(step.observation[200:201], step.action_mask[200:201]).features
     assert np.array_equal(alone[0], together[200])
     assert len(np.unique(together, axis=0)) == 300
 
 
+def test_empty_seats_change_no_feature():
+    cards, spread = ["AsKd2c5h6h", "7h7d9s8s2d", "QcJcTc3d3h"], [1, 2, 5]
+    room = Room(empty_seats=set(range(7)) - set(spread))
+    apart = [cards[spread.index(seat)] if seat in spread else "" for seat in range(7)]
+    hands = Hand(Rules(3), cards=cards), Hand(Rules(7), cards=apart, room=room)
+    for _ in range(7):
+        seen = [[part[None] for part in hand.observe(hand.actor).values()] for hand in hands]
+        close, far = (Features(h.rules)(*s).features[0] for h, s in zip(hands, seen, strict=True))
+        assert np.count_nonzero(np.abs(close - far.astype(int)) > 1) <= 12  # equity's samples differ
+        for hand in hands:
+            hand.act(hand.legal_actions()[1])
+
+
 def test_the_largest_games_features_fit_the_pen():
-    assert Features(Rules(num_players=8, max_raises=6)).size <= PEN["row"].itemsize
+    assert Features(Rules(num_players=8, max_raises=6), 1).size <= PEN["row"].itemsize
 
 
 def test_the_reservoir_is_bounded_and_uniform():
@@ -69,7 +84,7 @@ def test_a_network_guide_gives_the_same_inputs_as_any_other():
     network, batch = load_policy("ppo", rules), BatchEnv(rules, 64, seed=0)
     step = batch.step(batch.reset().action_mask.argmax(axis=1))
     shared, apart = (
-        Features(rules, guide)(step.observation, step.action_mask)
+        Guided(rules, guide)(step.observation, step.action_mask).features
         for guide in (network, lambda observations, masks: network(observations, masks))
     )
     assert np.array_equal(shared, apart)

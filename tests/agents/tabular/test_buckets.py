@@ -5,7 +5,9 @@ import pytest
 
 from stud_agents.algorithms.mccfr import MCCFR
 from stud_agents.tabular import buckets
-from stud_agents.tabular.buckets import board_class, hand_class, situate
+from stud_agents.tabular.buckets import board_class, hand_class
+from stud_agents.tabular.situations import situate
+from stud_agents.tabular.table_policy import TablePolicy
 from stud_env import Hand, Rules
 from stud_env.cards import parse_cards
 from stud_env.engine.ranking import HIGH_CARD, PAIR, TWO_PAIR
@@ -54,20 +56,19 @@ def test_hands_are_classed_by_what_the_hole_cards_add(hole, board, expected):
     assert hand_class(as_set(hole + board), as_set(board), len(hole + board) // 2) == expected
 
 
-def test_a_table_made_with_other_buckets_is_refused(monkeypatch):
+def test_a_table_made_with_other_buckets_is_refused():
     learner = MCCFR(MCCFR.Settings(deals=1, capacity=10_000), Rules())
     state, content = learner.state(), learner.policy().content()
-    monkeypatch.setattr(buckets, "ABSTRACTION", 7)
-    with pytest.raises(ValueError, match="this release has version 7"):
-        learner.restore(state)
-    with pytest.raises(ValueError, match="this release has version 7"):
-        buckets.TablePolicy.from_content(Rules(), content)
+    with pytest.raises(ValueError, match="made with version 7"):
+        learner.restore(state | {"abstraction": 7})
+    with pytest.raises(ValueError, match="made with version 7"):
+        TablePolicy.from_content(Rules(), content | {"abstraction": 7})
 
 
 def every_situation(hand):
     if hand.done:
         return set()
-    keys = set(situate(hand.observe(hand.actor)["observation"][None], hand.rules)[1])
+    keys = set(situate(hand.observe(hand.actor)["observation"][None], hand.rules, 3)[-1])
     for action in hand.legal_actions():
         child = hand.clone()
         child.act(action)
@@ -78,7 +79,7 @@ def every_situation(hand):
 @pytest.mark.parametrize("rules", [Rules(max_raises=0), Rules.mini(), Rules(stacks=[14, 30])])
 def test_mccfr_trains_the_situations_that_its_policy_reads_from_observations(rules):
     for seed in range(4):
-        learner = MCCFR(MCCFR.Settings(deals=1, capacity=10_000), rules)
+        learner = MCCFR(MCCFR.Settings(deals=1, capacity=10_000, short_stacks=0), rules)
         learner.iterate(np.random.default_rng(seed), 0.5)
         trained = set(learner.entries["key"]) - {0}
         assert trained

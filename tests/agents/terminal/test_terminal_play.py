@@ -135,10 +135,14 @@ def test_no_finished_hand_leaves_no_file(piped, tmp_path):
     assert not list(tmp_path.glob("hands/*"))
 
 
-def test_names_are_not_markup(piped, monkeypatch):
+def test_names_are_not_markup(piped):
     name = "[red]:cat:\x1b[2J"
-    monkeypatch.setattr(sitting, "load_policy", lambda *_: lambda _, masks: masks / masks.sum())
-    out = piped(CALL_DOWN, [name], hands=1)
+    
+    def agent(observations, masks):
+        return masks / masks.sum()
+
+    agent.__name__ = name
+    out = piped(CALL_DOWN, [agent], hands=1)
     assert "\x1b" not in out
     assert re.search(r"\n  \[red\]:cat:\\x1b\[2J +\d+ ", out)
 
@@ -147,7 +151,15 @@ def test_the_hint(piped):
     out = piped("h", ["raise"], coach="call")
     assert re.search(r"Equity \d+% against", out)
     assert "Pot odds 1.5 to 1: a call needs 40%." in out
-    assert "call would: fold 0%, call 4 100%, raise to 8 0%." in out
+    assert re.search(r"How often call does it.*\n  fold +0%  \+0.00\n  call 4 +100%  [-+]", out)
+    assert re.search(r"raise \(..\) probably holds: no pair \d+%", out)
+
+
+def test_a_tournament_ends_with_a_place_and_points_to_the_review(piped, saved):
+    out = piped(CALL_DOWN * 9, ["raise"], Rules(4, stacks=30), tournament=True)
+    assert re.search(r"You finish in place \d, for \d+% of the prizes", out)
+    assert "stud review hands/" in out
+    assert 0 in saved()[-1]["finishing_stacks"]
 
 
 def test_choices_name_their_cost():

@@ -1,0 +1,154 @@
+"""What an agent would do in a spot, and why."""
+
+import os
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from stud_agents.advice.typed_spot import seats_in, typed_spot
+from stud_agents.advice.values import Duel, can_be_exact, sampled_values
+from stud_agents.catalog import rules_for, strongest_agent
+from stud_agents.measure.intervals import ci95
+from stud_env import Action, Agent, Array, Hand, Policy, PublicState, Range, Rules, ask, load_policy
+from stud_env.cards import parse_cards
+from stud_env.history import read_hands
+from stud_env.policies import name_of
+from stud_env.ranges import hand_classes
+from stud_env.rules import whole_number
+
+SAMPLES = 2000
+SUFFIXES = ".phh", ".phhs", ".txt"
+EQUITY_SAMPLES = 40_000
+
+Spot = Hand | str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Choice:
+    action: str
+    """As `Action` names it."""
+    probability: float
+    value: float
+    """In small bets, from here on: folding is worth 0."""
+    ci95: float
+    """0 where the value is exact."""
+
+
+@dataclass(frozen=True)
+class Opponent:
+    seat: int
+    upcards: tuple[str, ...]
+    classes: dict[str, float]
+    """The chance of each class of hand, the likeliest first."""
+    surprising: bool
+    """The agent never plays as this seat has, so any holding is taken to be as likely."""
+
+
+@dataclass(frozen=True)
+class Advice:
+    agent: str
+    seat: int
+    street: int
+    cards: tuple[str, ...]
+    actions: list[Choice]
+    exact: bool
+    equity: float
+    """The share of the pot against the opponents' ranges, if nobody folds."""
+    price: float
+    """The equity that a call needs; 0 where there is nothing to call."""
+    opponents: list[Opponent]
+    rules: Rules
+
+
+class Position:
+    """All that the seat to act knows: the public state, its own cards, and the ranges it faces."""
+
+    def __init__(self, hand: Hand, agent: Policy) -> None:
+        if hand.actor is None:
+            raise ValueError("the hand is over, so there is nothing to decide")
+        self.seat, self.agent, self.cards = hand.actor, agent, hand.cards(hand.actor)
+        rivals = [seat for seat, live in enumerate(hand.live) if live and seat != self.seat]
+        if "??" in self.cards or any("??" in hand.upcards(seat) for seat in rivals):
+            raise ValueError(f"seat {self.seat} is to act, and a card that it sees is not given")
+        self.state = state = PublicState.of(hand)
+        down = [card for card in self.cards if card not in hand.upcards(self.seat)]
+        holding = np.array([parse_cards(down)], np.int8)
+        self.own = Range(state.hand, self.seat, holding, np.ones(1), state.unseen)
+        in_order = not getattr(agent, "ignores_order", False)
+        found = [state.range(seat, agent, in_order=in_order).without(down) for seat in rivals]
+        self.surprising = [not each.weights.any() for each in found]
+        self.rivals = [r if r.weights.any() else state.range(r.seat).without(down) for r in found]
+        self.exact = can_be_exact(state.hand)
+
+    def values(self, samples: int, rng: np.random.Generator) -> Array:
+        """[legal actions, samples]. If they are exact there is one column."""
+        if self.exact:
+            return Duel(self.state, self.own, self.rivals[0], self.agent).values()[:, None]
+        return sampled_values(self.state, [self.own, *self.rivals], self.agent, samples, rng)
+
+
+def interval(samples: Array) -> float:
+    return ci95(samples, np.ptp(samples) / 2) if len(samples) > 1 else 0.0
+
+
+def advise(
+    spot: Spot,
+    agent: Agent | None = None,
+    rules: Rules | None = None,
+    *,
+    samples: int = SAMPLES,
+    seed: int = 0,
+) -> Advice:
+    """For the seat to act in a Hand, in an unfinished history's file, or in a typed spot.
+
+    `rules` are those of a typed spot. The agent is the strongest for the game unless one is given.
+    """
+    hand = hand_of(spot, rules, agent)
+    agent = strongest_agent(hand.rules) if agent is None else agent
+    position, rng = Position(hand, load_policy(agent, hand.rules)), np.random.default_rng(seed)
+    seen = hand.observe(position.seat)
+    (plays,) = ask(position.agent, seen["observation"][None], seen["action_mask"][None])
+    values = position.values(whole_number("samples", samples, 100, 10**5), rng)
+    choices = [
+        Choice(action.name, float(plays[action]), float(own.mean()), interval(own))
+        for action, own in zip(hand.legal_actions(), values, strict=True)
+    ]
+    opponents = [
+        Opponent(each.seat, hand.upcards(each.seat), hand_classes(each), surprising)
+        for each, surprising in zip(position.rivals, position.surprising, strict=True)
+    ]
+    equity = position.own.equity(*position.rivals, samples=EQUITY_SAMPLES, seed=seed)
+    about = name_of(agent), position.seat, hand.street, position.cards
+    return Advice(*about, choices, position.exact, equity, price_of(hand), opponents, hand.rules)
+
+
+def price_of(hand: Hand) -> float:
+    """A short stack plays for only so much of each opponent's chips as it can match."""
+    seat, call = hand.actor or 0, hand.to_call
+    if Action.CHECK_CALL not in hand.legal_actions() or not call:
+        return 0.0
+    put_in = np.subtract(hand.rules.starting_stacks, hand.stacks) * hand.seated
+    beyond = (put_in - put_in[seat] - call).clip(min=0).sum() * (call == hand.stacks[seat])
+    return float(call / (hand.pot - beyond + call))
+
+
+def is_file(spot: Spot) -> bool:
+    typed = isinstance(spot, str) and not os.path.exists(spot)
+    return not isinstance(spot, Hand) and (not typed or str(spot).lower().endswith(SUFFIXES))
+
+
+def hand_of(spot: Spot, rules: Rules | None, agent: Agent | None = None) -> Hand:
+    if not (isinstance(spot, Hand) or is_file(spot)):
+        seats = min(max(seats_in(str(spot)), 2), 8)
+        usual = rules or rules_for([] if agent is None else [agent], seats)
+        return typed_spot(str(spot), usual)
+    if rules is not None:
+        raise ValueError("this hand brings its own game, so give none")
+    if isinstance(spot, Hand):
+        return spot
+    histories = list(islice(read_hands(Path(spot)), 2))
+    if len(histories) != 1:
+        raise ValueError(f"{spot}: a spot is one unfinished hand; for many, use stud review")
+    return histories[0].replay(unfinished=True).hand

@@ -1,0 +1,98 @@
+"""An algorithm by its name, which is one of ours or `module:Class`."""
+
+import inspect
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from importlib import invalidate_caches
+from pathlib import Path
+from pkgutil import resolve_name
+
+from stud_agents.algorithms import Algorithm
+from stud_agents.settings import Settings
+from stud_env import Rules
+from stud_env.rules import refuse_unknown
+
+ALGORITHMS = {
+    "ppo": "stud_agents.algorithms.ppo:PPO",
+    "nfsp": "stud_agents.algorithms.nfsp:NFSP",
+    "deep-cfr": "stud_agents.algorithms.deep_cfr:DeepCFR",
+    "mccfr": "stud_agents.algorithms.mccfr:MCCFR",
+}
+# A setting shares its flags and its config with these.
+TAKEN = {"algorithm", "config", "format", "help", "out", "resume", "rules", "watch"}
+TAKEN |= {"players", "micro", "mini", "midi", "card_room", *(f.name for f in fields(Rules))}
+
+
+def find_algorithm(name: str, run: Path | None = None) -> type[Algorithm]:
+    """A module is looked for in the current folder too, but never in the folder of its `run`."""
+    if ":" not in name:
+        refuse_unknown("algorithm", [name], [*ALGORITHMS, "module:Class"])
+    where = ALGORITHMS.get(name, name)
+    if not re.fullmatch(r"(?!.*\.__main__\b)\w+(\.\w+)*:\w+(\.\w+)*", where):
+        raise ValueError(f"{name!r} names no algorithm: write module:Class, without folder or .py")
+    with _looking_here(run):
+        if run is not None and name not in ALGORITHMS:
+            _refuse_code_in(run, name)
+        try:
+            found = resolve_name(where)
+        except (ImportError, AttributeError, SyntaxError) as error:
+            raise ValueError(f"cannot load the algorithm {name}: {error}") from error
+    if not (isinstance(found, type) and issubclass(found, Algorithm)):
+        raise ValueError(f"{name} is not a subclass of stud_agents.Algorithm")
+    if missing := sorted(found.__abstractmethods__):
+        raise ValueError(f"the algorithm {name} lacks {', '.join(missing)}")
+    _check_settings(name, found.Settings)
+    return found
+
+
+def name_of_algorithm(algorithm: str | type[Algorithm]) -> str:
+    if isinstance(algorithm, str):
+        return algorithm
+    if not isinstance(algorithm, type) or "<locals>" in algorithm.__qualname__:
+        raise ValueError(f"an algorithm is a name, or a class at a module's top, not {algorithm!r}")
+    where = f"{algorithm.__module__}:{algorithm.__qualname__}"
+    return next((name for name, ours in ALGORITHMS.items() if ours == where), where)
+
+
+def as_file_name(algorithm: str) -> str:
+    return algorithm.replace(":", "-")
+
+
+def _check_settings(name: str, settings: object) -> None:
+    if not (isinstance(settings, type) and issubclass(settings, Settings)):
+        raise ValueError(f"{name}.Settings is not a subclass of stud_agents.Settings")
+    if inspect.get_annotations(settings) and "__dataclass_fields__" not in vars(settings):
+        raise ValueError(f"{name}.Settings needs @dataclass(frozen=True)")
+    if taken := sorted(TAKEN & {field.name for field in fields(settings)}):
+        raise ValueError(f"{name} cannot have a setting called {taken[0]}: that name is taken")
+
+
+@contextmanager
+def _looking_here(run: Path | None) -> Iterator[None]:
+    before = sys.path[:]
+    sys.path.append(os.getcwd())
+    if run is not None:
+        sys.path[:] = [entry for entry in sys.path if not _lies_in(run, entry)]
+    invalidate_caches()
+    try:
+        yield
+    finally:
+        sys.path[:] = before
+
+
+def _refuse_code_in(run: Path, name: str) -> None:
+    """A run may come from anyone. Its folder could still be reached as a package, from above."""
+    places = list(map(Path, sys.path))
+    for part in name.partition(":")[0].split("."):
+        places = [place / part for place in places]
+        found = [*places, *(place.with_suffix(".py") for place in places)]
+        if any(place.exists() and _lies_in(run, place) for place in found):
+            raise ValueError(f"{name} lies in the run's folder, from which no code is imported")
+
+
+def _lies_in(folder: Path, path: str | Path) -> bool:
+    return Path(path).resolve().is_relative_to(folder.resolve())

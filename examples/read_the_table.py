@@ -1,0 +1,81 @@
+"""What a match's tallies are worth: the same learner, with them and without.
+
+It meets one of three opponents, which stays for the whole match. The learner is a table of action
+values, found by Q-learning. With the tallies, it also knows how often its opponent has been
+seen to fold and to wager.
+"""
+
+import argparse
+
+import gymnasium
+import numpy as np
+
+from stud_env import Action, Pool, Rules, equity
+
+RULES = Rules()
+TABLES, HANDS = 1024, 40
+SHAPE = 9, 5, 8, 2, 3  # habits, street, equity, facing a bet, opposing wagers
+
+
+def rock(observations, masks):
+    """Bets only with a monster, and folds to any bet without a good hand."""
+    share = equity(observations, RULES, samples=30)[:, None]
+    liking = (share < 0.6) * [3, 0, 0, 0, 0, 0, 0] + (share > 0.8) * [0, 0, 0, 3, 3, 3, 0]
+    liking += [0, 2, 2, 0, 0, 0, 0]
+    return np.eye(7)[(masks * (liking + 1)).argmax(axis=1)]
+
+
+def situations(layout, observations, tallies):
+    field = layout.split(observations)
+    folds, _, _, wagers = field["habits"][:, 1, -1].T * tallies
+    habits = 3 * np.digitize(folds, [0.02, 0.15]) + np.digitize(wagers, [0.02, 0.3])
+    share = equity(observations[:, layout.hand], RULES, samples=30)
+    raised = field["betting"][:, :, :, 1, Action.COMPLETE :].sum(axis=(1, 2, 3)).clip(max=2)
+    parts = field["street"].argmax(axis=1), share * 7.99, field["to_call"][:, 0] > 0, raised
+    return np.ravel_multi_index([habits, *(part.astype(int) for part in parts)], SHAPE)
+
+
+def play(values, tallies, steps, seed, learning):
+    """Returns each table's small bets a hand."""
+    opponents = Pool(["call", "raise", rock])
+    envs = gymnasium.make_vec("stud_env:StudMatch-v0", TABLES, hands=HANDS, opponent=opponents)
+    layout, rng, visits = envs.unwrapped.layout, np.random.default_rng(seed), np.ones(values.shape)
+    seen, _ = envs.reset(seed=seed)
+    won, hands = np.zeros((2, TABLES))
+    for step in range(steps):
+        where = situations(layout, seen["observation"], tallies)
+        exploring = learning * 0.5 * (1 - step / steps) > rng.random((TABLES, 1))
+        liking = np.where(exploring, rng.random((TABLES, 7)), values[where])
+        actions = np.where(seen["action_mask"], liking, -np.inf).argmax(axis=1)
+        before = layout.split(seen["observation"])["hands_left"][:, 0]
+        seen, rewards, *_ = envs.step(actions)
+        ended = layout.split(seen["observation"])["hands_left"][:, 0] < before
+        won, hands = won + rewards, hands + ended
+        if learning:  # each decision learns from its hand's reward, or else from the next decision
+            ahead = values[situations(layout, seen["observation"], tallies)]
+            onward = np.where(seen["action_mask"], ahead, -np.inf).max(axis=1)
+            rows = before > 0  # the step after a match's end only deals
+            cells = where[rows], actions[rows]
+            np.add.at(visits, cells, 1)
+            errors = np.where(ended, rewards, onward)[rows] - values[cells]
+            np.add.at(values, cells, errors / np.minimum(visits[cells], 500 + visits[cells] / 4))
+    return won / hands
+
+
+def main(steps):
+    results = {}
+    for tallies in False, True:
+        values = np.zeros((np.prod(SHAPE), 7))
+        play(values, tallies, steps, seed=0, learning=True)
+        won = 1000 * play(values, tallies, 600, seed=1, learning=False)
+        results[tallies] = won.mean(), 1.96 * won.std() / np.sqrt(TABLES)
+        print(
+            f"{'with' if tallies else 'without'} tallies: %+.0f ± %.0f msb/hand" % results[tallies]
+        )
+    return results
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--steps", type=int, default=1500)
+    main(parser.parse_args().steps)

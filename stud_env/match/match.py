@@ -1,0 +1,121 @@
+"""One match, played an action at a time."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from stud_env.hand import Hand
+from stud_env.match.matches import LineUp, Matches
+from stud_env.match.terms import Terms
+from stud_env.native.records import Array
+from stud_env.policies.seating import BY_CALLER, action_of
+from stud_env.rules import Action, Rules, whole_number
+from stud_env.tables import first_seeds
+
+
+class Match:
+    """Hand after hand, with the stacks carried. It takes a `Rules` or its fields, and `Terms`.
+
+    >>> match = Match(kind="cash", hands=3, seed=0)
+    >>> while not match.done:
+    ...     if match.hand.done:
+    ...         match.deal()
+    ...     else:
+    ...         match.act(match.hand.legal_actions()[0])
+    >>> match.played, sum(match.stacks)
+    (3, 400)
+    """
+
+    def __init__(
+        self, rules: Rules | Terms | None = None, seed: int | None = None, **options: Any
+    ) -> None:
+        self.terms = Terms.of(rules, **options)
+        self.matches = Matches(self.terms, 1)
+        self.layout, self._here = self.matches.layout, self.matches.tables.every
+        self.hands: list[Hand] = []
+        """Those that are over, for `write_hands`."""
+        self.matches.start(first_seeds(seed, 1))
+        self._follow()
+
+    @property
+    def hand(self) -> Hand:
+        """A copy of the hand at the table, hidden cards and all. It stays until the next deal."""
+        return self._hand.clone()
+
+    @property
+    def actor(self) -> int | None:
+        return self._hand.actor
+
+    def legal_actions(self) -> list[Action]:
+        return self._hand.legal_actions()
+
+    def act(self, action: int) -> None:
+        """Take the actor's action, or raise IllegalActionError and change nothing."""
+        self._hand.act(action)
+        self._follow(self._hand)
+
+    def forfeit(self) -> None:
+        self._hand.forfeit()
+        self._follow(self._hand)
+
+    def play_out(self, line_up: LineUp, players: Sequence[int] | Array) -> None:
+        """Let each seat's player act, until the hand is over or a seat BY_CALLER is due."""
+        while (actor := self.actor) is not None and players[actor] != BY_CALLER:
+            self.act(action_of(line_up[self.stage][players[actor]], self._hand))
+
+    def deal(self) -> None:
+        """The next hand, once this one is over."""
+        self.matches.deal(self._here)
+        self._follow()
+
+    def _follow(self, hand: Hand | None = None) -> None:
+        if hand is not None:
+            self.matches.tables.records.view(np.uint8)[:] = hand.records.view(np.uint8)
+        self._hand = hand or self.matches.hand(0)
+        self.rewards: tuple[float, ...] = (0.0,) * self.terms.rules.num_players
+        """Of the hand at the table, once it is over: small bets won, or prizes decided."""
+        if self._hand.done:
+            self.rewards = tuple(self.matches.settle(self._here)[0].tolist())
+            self.hands.append(self.hand)
+
+    def observe(self, seat: int) -> dict[str, Array]:
+        seat = whole_number("seat", seat, 0, self.terms.rules.num_players - 1)
+        observations, masks = self.matches.observe(self._here, np.array([seat]))
+        return {"observation": observations[0], "action_mask": masks[0]}
+
+    @property
+    def done(self) -> bool:
+        return bool(self.matches.books["over"][0])
+
+    @property
+    def played(self) -> int:
+        return int(self.matches.books["played"][0])
+
+    @property
+    def level(self) -> int:
+        """From 0."""
+        return int(self.matches.books["level"][0])
+
+    @property
+    def stage(self) -> int:
+        """Where this hand's rules are in `terms.stages`."""
+        return int(self.matches.books["stage"][0])
+
+    @property
+    def stacks(self) -> tuple[int, ...]:
+        """As this hand began, or once it is over, as it ended."""
+        return self._per_seat("stacks")
+
+    def ending(self, seat: int) -> tuple[bool, bool]:
+        """Whether the seat's match has terminated, and whether the last hand has cut it short."""
+        terminated, truncated = self.matches.endings(self._here, np.array([seat]))
+        return bool(terminated[0]), bool(truncated[0])
+
+    @property
+    def places(self) -> tuple[int | None, ...]:
+        """In a tournament: from 1, as they are decided."""
+        return tuple(place or None for place in self._per_seat("places"))
+
+    def _per_seat(self, field: str) -> tuple[int, ...]:
+        return tuple(self.matches.books[field][0, : self.terms.rules.num_players].tolist())

@@ -1,0 +1,111 @@
+"""Matches side by side, on an array of tables."""
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import replace
+
+import numpy as np
+
+from stud_env.engine.state import NUM_ACTIONS
+from stud_env.hand import Hand
+from stud_env.match.book import BOOK, book_hands, schedule_of, set_tables
+from stud_env.match.observation import MatchLayout, observe
+from stud_env.match.terms import Terms
+from stud_env.native.buffers import Recycler
+from stud_env.native.records import Array
+from stud_env.observation import Layout
+from stud_env.policies.loading import Agent, load_policy
+from stud_env.policies.protocol import Policy, fitted
+from stud_env.policies.seating import play_out
+from stud_env.tables import Tables
+
+LineUp = list[list[Policy]]  # by stage, and then by player
+
+
+class Matches:
+    """A hand is played at `tables`, then entered by `settle`, and `deal` starts the next."""
+
+    def __init__(self, terms: Terms, size: int) -> None:
+        self.terms, self.layout = terms, MatchLayout(terms.rules)
+        self.tables = Tables(terms.rules, size)
+        self.books = np.zeros(len(self.tables), BOOK)
+        self._schedule = schedule_of(terms)
+        levels = terms.stages[:: len(terms.variants)]
+        self._offsets = np.concatenate([Layout.of(rules).offsets for rules in levels])
+        self._observations = Recycler(len(self.tables), self.layout.size)
+
+    def start(self, seeds: Array, indices: Array | None = None) -> None:
+        """New matches. A seed is that of the first hand, and the others follow from it."""
+        indices = self._checked(indices)
+        self.books.view(np.uint8).reshape(len(self.books), -1)[indices] = 0
+        set_tables(self.tables.records, self.books, indices, self._schedule)
+        self.tables.deal(seeds, indices)
+
+    def settle(self, indices: Array) -> Array:
+        """Enter finished hands. Returns [hands, seats]: small bets won, or prizes decided."""
+        indices = self._checked(indices)
+        if self.books["booked"][indices].any() or self.tables.records["legal"][indices].any():
+            raise ValueError("a hand is settled once, when it is over")
+        rewards = np.zeros((len(indices), self.terms.rules.num_players))
+        book_hands(self.tables.records, self.books, indices, self._schedule, rewards)
+        return rewards
+
+    def deal(self, indices: Array) -> None:
+        indices = self._checked(indices)
+        if self.books["over"][indices].any():
+            raise ValueError("the match is over")
+        if not self.books["booked"][indices].all():
+            raise ValueError("the hand in play is not over")
+        set_tables(self.tables.records, self.books, indices, self._schedule)
+        self.tables.deal_next(indices)
+
+    def endings(self, indices: Array, seats: Array) -> tuple[Array, Array]:
+        """After a hand is settled: whether each seat's match has terminated, or is cut short."""
+        over, stacks = self.books["over"][indices], self.books["stacks"][indices]
+        broke = (stacks[np.arange(len(stacks)), seats] == 0) | (np.count_nonzero(stacks, 1) < 2)
+        terminated = broke & (not self.terms.rebuy)
+        return terminated, over & ~terminated
+
+    def observe(self, indices: Array, seats: Array) -> tuple[Array, Array]:
+        indices, seats = self._checked(indices), np.ascontiguousarray(seats, np.int64)
+        if seats.shape != indices.shape or not np.isin(seats, range(self._seats)).all():
+            raise ValueError(f"give a seat from 0 to {self._seats - 1} for each table")
+        shape = len(indices), self.layout.size
+        every = len(indices) == len(self.books)
+        observations = self._observations.empty() if every else np.empty(shape, np.float32)
+        out = self._offsets, observations, np.empty((len(indices), NUM_ACTIONS), np.int8)
+        observe(self.tables.records, self.books, indices, seats, self._schedule, *out)
+        return out[1:]
+
+    def hand(self, index: int) -> Hand:
+        """A copy. Its rules have this hand's stakes, variant and stacks; 1 for an empty seat."""
+        record = self.tables.hand(index).records
+        stacks = record["chips"]["starting_stack"][0, : self._seats].clip(min=1).tolist()
+        rules = replace(self.terms.stages[self.books["stage"][index]], stacks=stacks)
+        return Hand.from_record(rules, record.tobytes())
+
+    def line_up(self, agents: Sequence[Agent]) -> LineUp:
+        """The agents' policies, or an error now if one cannot play at some stage of the match."""
+        stages, variants = self.terms.stages, len(self.terms.variants)
+        first = [[load_policy(agent, rules) for agent in agents] for rules in stages[:variants]]
+        return [
+            [fitted(policy, rules) for policy in first[stage % variants]]
+            for stage, rules in enumerate(stages)
+        ]
+
+    def play_out(self, line_up: LineUp, seating: Array, indices: Array | None = None) -> None:
+        """As `stud_env.play_out` does, with each hand at its own stakes and variant."""
+        indices = self._checked(indices)
+        stages = self.books["stage"][indices]
+        for stage in np.flatnonzero(np.bincount(stages)).tolist():
+            tables = copy(self.tables)  # the same records
+            tables.rules = self.terms.stages[stage]
+            tables.layout = Layout.of(tables.rules)
+            play_out(tables, line_up[stage], seating, among=indices[stages == stage])
+
+    @property
+    def _seats(self) -> int:
+        return self.terms.rules.num_players
+
+    def _checked(self, indices: Array | None) -> Array:
+        return self.tables.every if indices is None else self.tables.every[indices].ravel()

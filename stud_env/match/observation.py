@@ -1,0 +1,155 @@
+"""What a seat knows of a match: the hand's own observation, and then the fields here."""
+
+from stud_env.engine.state import NO_CARD, Table, seat_after
+from stud_env.match.book import PLAYS, Book, Schedule
+from stud_env.native.kernel import compiled, inlined, kernel
+from stud_env.native.records import Array
+from stud_env.native.sets import has
+from stud_env.observation.fields import Field, Offsets, fields_of
+from stud_env.observation.layout import Fields, Layout
+from stud_env.observation.writing import mask_for, put, write_card, write_mask, write_observation
+from stud_env.rules import VARIANTS, Rules
+
+NUM_PLAYS, NUM_VARIANTS = len(PLAYS), len(VARIANTS)
+DEPTH, SWING = 50, 5  # small bets: a stack, and a hand's result, that read as a half
+
+
+class MatchLayout(Fields):
+    """`hand` is the slice that holds the hand's usual observation."""
+
+    def __init__(self, rules: Rules) -> None:
+        super().__init__((*fields_of(rules), *match_fields(rules)))
+        self.hand = slice(Layout.of(rules).size)
+
+
+def match_fields(rules: Rules) -> tuple[Field, ...]:
+    seats, streets = rules.num_players, rules.last_street - 2
+    slots, card = rules.hole_cards + streets, len(rules.ranks) + len(rules.suits)
+    plays = "fold, check or bring in, call, wager"
+    return (
+        Field("level", (1,), "", "From 0 at the first to 1 at the last"),
+        Field("hands_left", (2,), "", "As shares: of the cash match or the level; of the variant"),
+        Field("variant", (NUM_VARIANTS,), "variant", "High, razz, hi-lo"),
+        Field(
+            "match_stacks",
+            (seats, 3),
+            "seat, value",
+            "Seated; share of all the chips; s / (s + 50) for s small bets. Before the hand",
+        ),
+        Field(
+            "habits",
+            (seats, streets + 1, NUM_PLAYS),
+            "seat, street and then all, play",
+            f"Each play ({plays}) in past hands, over one more than the seat's plays there",
+        ),
+        Field(
+            "record",
+            (seats, 3),
+            "seat, count",
+            "Hands dealt, showdowns and hands won, each over one more than the hands dealt",
+        ),
+        Field(
+            "last_result",
+            (seats, 4),
+            "seat, value",
+            "In the last hand: live at the end; showed; won, and lost, as x / (x + 5) small bets",
+        ),
+        Field("last_plays", (seats, streets, NUM_PLAYS), "seat, street, play", "Counts, over 8"),
+        Field("last_cards", (seats, slots, card), "seat, card, value", "Those that the seat saw"),
+        Field("last_common_card", (card,), "value", "Rank and suit"),
+    )
+
+
+@inlined
+def write_progress(table: Table, book: Book, schedule: Schedule, at: int, out: Array) -> int:
+    played = book.played - book.booked
+    put(out, at, book.level / max(schedule.levels - 1, 1))
+    put(out, at + 1, 1 - (played % schedule.hands + book.booked) / schedule.hands)
+    turn = played % schedule.variant_hands + book.booked
+    put(out, at + 2, 1 - turn / schedule.variant_hands)
+    put(out, at + 3 + table.variant, 1.0)
+    return at + 3 + NUM_VARIANTS
+
+
+@inlined
+def write_stacks(table: Table, book: Book, viewer: int, at: int, out: Array) -> int:
+    chips = 0
+    for seat in range(table.seats):
+        chips += book.stacks[seat]
+    for place in range(table.seats):
+        stack = book.stacks[seat_after(table, viewer, place)]
+        put(out, at, stack > 0)
+        put(out, at + 1, stack / chips)
+        put(out, at + 2, stack / (stack + DEPTH * table.small_bet))
+        at += 3
+    return at
+
+
+@inlined
+def write_habits(table: Table, book: Book, viewer: int, at: int, out: Array) -> int:
+    streets = table.last_street - 2
+    for place in range(table.seats):
+        seat, overall, total = seat_after(table, viewer, place), at + streets * NUM_PLAYS, 1
+        for street in range(streets):
+            made = 0
+            for play in range(NUM_PLAYS):
+                made += book.plays[seat, street, play]
+            total, each = total + made, 1 / (made + 1)
+            for play in range(NUM_PLAYS):
+                put(out, at + street * NUM_PLAYS + play, book.plays[seat, street, play] * each)
+        for play in range(NUM_PLAYS):
+            made = 0
+            for street in range(streets):
+                made += book.plays[seat, street, play]
+            put(out, overall + play, made / total)
+        at = overall + NUM_PLAYS
+    for place in range(table.seats):
+        seat = seat_after(table, viewer, place)
+        for made in book.hands[seat], book.showdowns[seat], book.wins[seat]:
+            put(out, at, made / (book.hands[seat] + 1))
+            at += 1
+    return at
+
+
+@compiled
+def write_last_hand(
+    table: Table, book: Book, viewer: int, at: int, deck: Offsets, out: Array
+) -> None:
+    for place in range(table.seats):
+        seat = seat_after(table, viewer, place)
+        put(out, at, has(book.live, seat))
+        put(out, at + 1, has(book.shown, seat))
+        put(out, at + 2 + (book.net[seat] < 0), abs(book.net[seat]) / (abs(book.net[seat]) + SWING))
+        at += 4
+    for place in range(table.seats):
+        seat = seat_after(table, viewer, place)
+        for street in range(table.last_street - 2):
+            for play in range(NUM_PLAYS):
+                put(out, at, min(book.last_plays[seat, street, play] / 8, 1.0))
+                at += 1
+    for place in range(table.seats):
+        seat = seat_after(table, viewer, place)
+        for slot in range(table.first_slot, table.last_street):
+            if has(book.public[seat] if place else book.held[seat], slot):
+                write_card(out, at, book.cards[seat, slot], deck.ranks, deck.suits)
+            at += deck.ranks + deck.suits
+    if book.common_card != NO_CARD:
+        write_card(out, at, book.common_card, deck.ranks, deck.suits)
+
+
+@kernel
+def observe(
+    tables: Array, books: Array, indices: Array, seats: Array, schedules: Array, *arrays: Array
+) -> None:
+    offsets, observations, masks = arrays  # the offsets of each level
+    for row, index in enumerate(indices):
+        table, book, viewer, out = tables[index], books[index], seats[row], observations[row]
+        hand = offsets[book.level]
+        write_observation(table, viewer, False, hand, out)
+        write_mask(mask_for(table, viewer), masks[row])
+        for value in range(hand.length, len(out)):
+            put(out, value, 0.0)
+        at = write_progress(table, book, schedules[0], hand.length, out)
+        at = write_habits(table, book, viewer, write_stacks(table, book, viewer, at, out), out)
+        if book.played:
+            write_last_hand(table, book, viewer, at, hand, out)

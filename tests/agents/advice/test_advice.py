@@ -1,0 +1,177 @@
+"""`stud advise` and `stud review`."""
+
+import json
+import random
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from helpers import VARIANTS, call_down, lopsided, thin_out
+from stars_samples import SIDE_POT, STEAL
+
+from stud_agents import advise, evaluate, review
+from stud_agents.advice.advising import Position, price_of
+from stud_agents.advice.typed_spot import EXAMPLE, typed_spot
+from stud_agents.advice.values import sampled_values
+from stud_agents.cli import main
+from stud_agents.solver.walk import Walk
+from stud_env import Action, Hand, Rules, load_policy
+from stud_env.history import dumps
+from stud_env.ranges import weight_of_meeting
+
+slow = pytest.mark.slow
+TO_THE_RIVER = "bring-in call / bet call / bet call / bet call / bet"
+
+
+def values(advice):
+    return {choice.action: choice.value for choice in advice.actions}
+
+
+@pytest.mark.parametrize("agent", [None, "ppo", "heuristic"])
+def test_facing_a_river_bet(agent):
+    hopeless = advise(f"[2h 4d] 3c 8s Td Jh [6c] vs Ks Kd Qs Qd: {TO_THE_RIVER}", agent)
+    assert hopeless.exact
+    assert hopeless.equity == 0
+    assert max(values(hopeless), key=values(hopeless).get) == "FOLD"
+    assert values(hopeless)["CHECK_CALL"] == pytest.approx(-2)
+    nuts = advise(f"[5h 6h] 3h 4h Td Jc [7h] vs Ks Kd 9c 2d: {TO_THE_RIVER}", agent)
+    assert nuts.equity == pytest.approx(1)
+    assert values(nuts)["BIG_BET"] > values(nuts)["CHECK_CALL"] == pytest.approx(13.5)
+    assert nuts.price == pytest.approx(8 / 62)
+
+
+@pytest.mark.parametrize(("seats", "street"), [(2, 4), (2, 7), (4, 5)])
+def test_a_card_that_the_seat_cannot_see_changes_nothing(seats, street):
+    hand = call_down(Hand(Rules(seats), 3), street)
+    other = hand.resample(hand.actor, 1)
+    assert not np.array_equal(other.state(), hand.state())
+    assert advise(hand, "heuristic", samples=200) == advise(other, "heuristic", samples=200)
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_exact_values_are_those_of_the_best_responses_walk(variant):
+    rules = Rules(variant=variant, stacks=19)
+    position = Position(call_down(Hand(rules, 5), 6), load_policy("ppo", rules))
+    own = position.state.range(position.seat).weighted({"".join(position.cards[:2]): 1})
+    ranges = [own, *position.rivals][:: 1 - 2 * position.seat]
+    best = Walk.of(position.state, [position.agent] * 2, ranges).best[position.seat]
+    put_in = (19 - position.state.hand.stacks[position.seat]) / 4
+    expected = best @ own.weights / weight_of_meeting(*ranges) + put_in
+    assert position.values(0, None).max() == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("stacks", [200, [200, 17, 30, 200, 200]])
+def test_with_two_left_at_a_full_table_exact_and_sampled_values_agree(stacks):
+    hand = Hand(Rules(5, "hilo", stacks=stacks), 1)
+    while hand.street < 7 or not hand.to_call:
+        legal = hand.legal_actions()
+        if not hand.to_call or Action.BRING_IN in legal:
+            hand.act(legal[-1] if hand.street in (3, 5, 7) else Action.CHECK_CALL)
+        else:
+            hand.act(Action.FOLD if hand.actor > 1 else Action.CHECK_CALL)
+        assert sum(hand.live[:2]) == 2
+    position = Position(hand, lopsided)
+    assert position.exact
+    ranges, rng = [position.own, *position.rivals], np.random.default_rng(0)
+    called = sampled_values(position.state, ranges, lopsided, 20_000, rng)[1]
+    assert position.values(0, None)[1, 0] == pytest.approx(called.mean(), abs=0.03 * called.std() + 1e-9)
+
+
+def test_the_range_follows_the_betting():
+    bet, checked = (advise(f"[2c 3d] 8h 5s vs Qd 9s: bi call / {last}", "heuristic") for last in ("b", "x"))
+    assert bet.equity < checked.equity - 0.05
+    assert bet.opponents[0].classes["one pair"] > 2 * checked.opponents[0].classes.get("one pair", 0)
+    assert sum(bet.opponents[0].classes.values()) == pytest.approx(1)
+    assert advise(EXAMPLE, "call").opponents[0].surprising
+
+
+def test_a_short_stack_is_priced_by_what_it_can_win():
+    hand = typed_spot("[As Kd] 7c vs Qd: bring-in, complete", Rules(stacks=[4, 200]))
+    assert price_of(hand) == 1 / 8
+
+
+@pytest.mark.parametrize(
+    "spot",
+    [
+        "(as kd) 7c,7h | qd 9s : BI; R; C; B; R",
+        "[AsKd]7c7h VS. Q♦9♠: brings in for 2, completes to 4, calls 2 / bets 4, raises to 8?",
+    ],
+)
+def test_a_spot_may_be_typed_in_many_ways(spot):
+    assert np.array_equal(typed_spot(spot, Rules()).state(), typed_spot(EXAMPLE, Rules()).state())
+
+
+@pytest.mark.parametrize(
+    ("spot", "complaint"),
+    [
+        ("[As Kd] 7c vs As", "As is given twice"),
+        ("[As Kd] 7x vs Qd", "'7x' is not a card"),
+        ("As Kd 7c vs Qd", "down cards in brackets"),
+        ("[As] 7c vs Qd", "2 hole cards"),
+        ("[As Kd] 7c 8c vs Qd", "8c has not been dealt"),
+        ("[As Kd] 7c vs Qd: check", "action 1, 'check': the seat showing 7c may bring-in or bet"),
+        ("[As Kd] 7c vs Qd: bi raise to 5", "action 2, 'raise to 5': that is to 4"),
+        ("[As Kd] 7c vs Qd: bi / raise", "third street is not over"),
+        ("[As Kd] 7c vs Qd: bi limp", "action 2, 'limp'"),
+        ("[As Kd] 7c vs Qd: bi call", "lacks a card for fourth street"),
+        ("[As Kd] 7c vs Qd: bi", "not your turn"),
+        ("[As Kd] 7c vs Qd: bi fold", "hand is over"),
+        ("[As Kd] 7c vs Qd:" + " " * 5000, "at most 4,000"),
+    ],
+)
+def test_an_impossible_spot_names_the_card_or_the_action(spot, complaint):
+    with pytest.raises(ValueError, match=complaint):
+        advise(spot, "call")
+
+
+def test_a_mistyped_spot_raises_only_our_own_errors():
+    rng, words = random.Random(0), f"[ 2h 4d ] 3c 8s Td Jh [ 6c ] vs Ks Kd Qs Qd : {TO_THE_RIVER}".split()
+    spots = 0
+    for _ in range(2000):
+        typed = words[:]
+        for _ in range(rng.randint(1, 3)):
+            typed[rng.randrange(len(typed))] = rng.choice([*words, "", "??", "7", "é", "\0"])
+        with suppress(ValueError):
+            spots += typed_spot(" ".join(typed), Rules()).actor is not None
+    assert 5 < spots < 500
+
+
+def test_the_command_takes_a_typed_spot_or_an_unfinished_history(tmp_path, capsys):
+    (tmp_path / "spot.phh").write_text(dumps(typed_spot(EXAMPLE, Rules())))
+    (tmp_path / "spot.txt").write_text(SIDE_POT.partition("Zoë: 2: calls $1")[0], "utf-8")
+    answers = []
+    for spot in EXAMPLE, tmp_path / "spot.phh", tmp_path / "spot.txt":
+        assert main(["advise", str(spot), "--json", "--samples", "200"]) == 0
+        answers.append(json.loads(capsys.readouterr().out))
+    assert answers[0]["actions"] == answers[1]["actions"]
+    assert [answer["agent"] for answer in answers] == ["solver", "solver", "ppo"]
+    fold, call, *_ = answers[0]["actions"]
+    assert (fold["action"], fold["value"], call["action"]) == ("FOLD", 0, "CHECK_CALL")
+    assert call["ci95"] > 0
+    assert main(["advise", EXAMPLE, "--agent", "heuristic"]) == 0
+    assert "Seat 1 (Qd 9s) probably holds: " in capsys.readouterr().out
+
+
+def test_review_takes_the_files_owner_and_goes_on_after_a_broken_hand(tmp_path, capsys):
+    (tmp_path / "hands.txt").write_text(STEAL.replace("0.20 from", "9 from") + SIDE_POT, "utf-8")
+    found = review(tmp_path / "hands.txt", agent="heuristic")
+    assert (found.players, found.hands, found.decisions, len(found.errors)) == (["Zoë: 2"], 1, 5, 1)
+    assert main(["review", str(tmp_path), "--player", "Zoë", "--agent", "heuristic"]) == 1
+    assert "Zoë gave up" in capsys.readouterr().out
+    (tmp_path / "hands.txt").write_text(SIDE_POT, "utf-8")
+    with pytest.raises(ValueError, match="Zed is in none of these hands"):
+        review(tmp_path, "Zed")
+
+
+@slow
+def test_review_charges_bad_play_most(tmp_path):
+    each = {}
+    for player in "random", "heuristic", "ppo":
+        rival = load_policy("ppo", Rules(max_raises=3))
+        rival.__name__ = "rival"
+        evaluate([player, rival], hands=60, save=tmp_path / f"{player}.phhs")
+        found = review(tmp_path / f"{player}.phhs", player, "ppo", samples=400)
+        assert all(mistake.cost > mistake.ci95 for mistake in found.mistakes)
+        each[player] = found.total / found.decisions
+    assert each["random"] > 2 * each["heuristic"] > 2 * each["ppo"]

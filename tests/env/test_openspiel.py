@@ -1,0 +1,95 @@
+"""Our games, under OpenSpiel's own tests and algorithms."""
+
+import pickle
+import random
+
+import numpy as np
+import pyspiel
+import pytest
+from helpers import lopsided, random_hands
+from open_spiel.python.algorithms import cfr, exploitability, ismcts, mcts
+from open_spiel.python.policy import UniformRandomPolicy
+
+from stud_agents import evaluate, exploit
+from stud_env import Hand, Rules
+from stud_env.envs import GAMES
+from stud_env.openspiel import from_openspiel, to_openspiel
+
+slow = pytest.mark.slow
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters"),
+    [(name, {}) for _, name, _ in GAMES]
+    + [("seven_card_stud", {"num_players": 8}), ("stud_hi_lo", {"num_players": 3, "stacks": 9})]
+    + [("razz", {"stacks": 1})],
+)
+def test_random_play_passes_openspiels_checks(name, parameters):
+    game = pyspiel.load_game(name, parameters)
+    pyspiel.random_sim_test(game, num_sims=5, serialize=True, verbose=False)
+    assert pickle.loads(pickle.dumps(game)).rules == game.rules
+
+
+@pytest.mark.parametrize("reshuffle", [True, False])
+def test_a_short_deck_is_dealt_as_the_engine_deals_it(reshuffle):
+    game = pyspiel.load_game("seven_card_stud", {"num_players": 8, "reshuffle_muck": reshuffle})
+    repeats = commons = 0
+    for seed in range(12):
+        hand, folds = Hand(game.rules, seed), seed % 3
+        while not hand.done:
+            legal = hand.legal_actions()
+            folding = bool(folds and hand.street == 6 and legal[0] == 0)
+            folds -= folding
+            hand.act(0 if folding else legal[-1] if not any(hand.bets) else 1)
+        state = game.state_of(hand)
+        assert state.returns() == [chips / 4 for chips in hand.payoffs]
+        cards = [card for seat in range(8) for card in hand.cards(seat)]
+        repeats, commons = repeats + (len(set(cards)) < len(cards)), commons + bool(hand.common_card)
+    assert commons
+    assert bool(repeats) == reshuffle
+
+
+def test_resampling_changes_only_what_the_seat_cannot_see():
+    state, rng = pyspiel.load_game("razz", {"num_players": 3}).new_initial_state(), random.Random(0)
+    while len(state.history()) < 20:
+        state.apply_action(rng.choice([a for a in state.legal_actions() if a]))
+    while state.is_chance_node():
+        state.apply_action(rng.choice(state.legal_actions()))
+    other = state.resample_from_infostate(1, rng.random)
+    assert other.information_state_string(1) == state.information_state_string(1)
+    assert other.information_state_tensor(1) == state.information_state_tensor(1)
+    assert other.information_state_string(0) != state.information_state_string(0)
+
+
+@slow
+def test_its_exploitability_in_the_micro_game_is_ours():
+    game = pyspiel.load_game("micro_stud")
+    theirs = exploitability.exploitability(game, to_openspiel(lopsided, game))
+    assert 1000 * theirs == pytest.approx(exploit(lopsided, Rules.micro()).msb_per_hand)
+
+
+@slow
+def test_its_cfr_converges_in_the_micro_game():
+    game = pyspiel.load_game("micro_stud")
+    solver = pyspiel.CFRPlusSolver(game)
+    for _ in range(10):
+        solver.evaluate_and_update_policy()
+    assert exploit(from_openspiel(solver.average_policy(), game)).msb_per_hand < 100  # from 865
+
+
+def test_its_policy_plays_in_our_evaluation_and_only_in_its_own_game():
+    uniform = from_openspiel(UniformRandomPolicy(pyspiel.load_game("razz")))
+    theirs, ours = (evaluate([a, "call"], uniform.rules, hands=40) for a in (uniform, "random"))
+    assert theirs.results[0].msb_per_hand == ours.results[0].msb_per_hand
+    with pytest.raises(ValueError, match="plays heads-up razz"):
+        evaluate([uniform, "call"], Rules(), hands=40)
+
+
+def test_its_tree_search_plays_the_full_game():
+    game, rng = pyspiel.load_game("seven_card_stud"), np.random.RandomState(0)
+    bot = ismcts.ISMCTSBot(game, mcts.RandomRolloutEvaluator(1, rng), 4, 10, random_state=rng)
+    state = game.new_initial_state()
+    while not state.is_terminal():
+        state.apply_action(rng.choice(state.legal_actions()) if state.is_chance_node() else bot.step(state))
+    assert state.returns()[0] == -state.returns()[1]
+    assert len(state.history()) > 7

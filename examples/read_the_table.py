@@ -10,11 +10,12 @@ import argparse
 import gymnasium
 import numpy as np
 
-from stud_env import Action, Pool, Rules, equity
+from stud_env import Pool, Rules, equity
 
 RULES = Rules()
 TABLES, HANDS = 1024, 40
-SHAPE = 9, 5, 8, 2, 3  # habits, street, equity, facing a bet, opposing wagers
+SHAPE = 9, 5, 8, 2, 4  # habits, street, equity, facing a bet, pot
+SMALL_BETS = Layout.of(RULES).scale / RULES.small_bet  # in 1 of an observation's chips
 
 
 def rock(observations, masks):
@@ -30,8 +31,8 @@ def situations(layout, observations, tallies):
     folds, _, _, wagers = field["habits"][:, 1, -1].T * tallies
     habits = 3 * np.digitize(folds, [0.02, 0.15]) + np.digitize(wagers, [0.02, 0.3])
     share = equity(observations[:, layout.hand], RULES, samples=30)
-    raised = field["betting"][:, :, :, 1, Action.COMPLETE :].sum(axis=(1, 2, 3)).clip(max=2)
-    parts = field["street"].argmax(axis=1), share * 7.99, field["to_call"][:, 0] > 0, raised
+    pot = np.digitize(field["pot"][:, 0] * 2 * SMALL_BETS, [3, 8, 20])
+    parts = field["street"].argmax(axis=1), share * 7.99, field["to_call"][:, 0] > 0, pot
     return np.ravel_multi_index([habits, *(part.astype(int) for part in parts)], SHAPE)
 
 
@@ -47,17 +48,20 @@ def play(values, tallies, steps, seed, learning):
         exploring = learning * 0.5 * (1 - step / steps) > rng.random((TABLES, 1))
         liking = np.where(exploring, rng.random((TABLES, 7)), values[where])
         actions = np.where(seen["action_mask"], liking, -np.inf).argmax(axis=1)
-        before = layout.split(seen["observation"])["hands_left"][:, 0]
+        before = layout.split(seen["observation"])
         seen, rewards, *_ = envs.step(actions)
-        ended = layout.split(seen["observation"])["hands_left"][:, 0] < before
+        after = layout.split(seen["observation"])
+        ended = after["hands_left"][:, 0] < before["hands_left"][:, 0]
         won, hands = won + rewards, hands + ended
         if learning:  # each decision learns from its hand's reward, or else from the next decision
             ahead = values[situations(layout, seen["observation"], tallies)]
             onward = np.where(seen["action_mask"], ahead, -np.inf).max(axis=1)
-            rows = before > 0  # the step after a match's end only deals
+            onward -= after["committed"][:, 0] * SMALL_BETS
+            rows = before["hands_left"][:, 0] > 0  # the step after a match's end only deals
             cells = where[rows], actions[rows]
             np.add.at(visits, cells, 1)
-            errors = np.where(ended, rewards, onward)[rows] - values[cells]
+            sunk = before["committed"][:, 0] * SMALL_BETS  # so that a fold is always worth 0
+            errors = (np.where(ended, rewards, onward) + sunk)[rows] - values[cells]
             np.add.at(values, cells, errors / np.minimum(visits[cells], 500 + visits[cells] / 4))
     return won / hands
 

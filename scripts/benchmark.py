@@ -15,7 +15,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import count
+from itertools import count, cycle
 from statistics import median
 from typing import Any
 
@@ -23,7 +23,7 @@ import gymnasium
 import numpy as np
 
 import stud_env
-from stud_env import BatchEnv, Hand, Layout, Rules
+from stud_env import BatchEnv, Hand, Layout, Rules, load_policy
 from stud_env.engine.chance import scramble
 from stud_env.engine.state import TABLE
 from stud_env.native.kernel import kernel
@@ -93,8 +93,8 @@ def aec(make: Callable[[], Any]) -> Player:
         yield decisions
 
 
-def gymnasium_single() -> Player:
-    env = gymnasium.make("SevenCardStud-v0", opponent="random")
+def gymnasium_single(**options: Any) -> Player:
+    env = gymnasium.make("stud_env:SevenCardStud-v0", **options)
     observation, _ = env.reset(seed=0)
     while True:
         observation, _, over, _, _ = env.step(
@@ -105,13 +105,21 @@ def gymnasium_single() -> Player:
         yield 1
 
 
-def gymnasium_vector(tables: int = 4096) -> Player:
-    envs = gymnasium.make_vec("SevenCardStud-v0", num_envs=tables, opponent="random")
+def gymnasium_vector(name: str = "SevenCardStud-v0", tables: int = 4096, **options: Any) -> Player:
+    envs = gymnasium.make_vec(name, num_envs=tables, **options)
     (observation, _), over = envs.reset(seed=0), np.zeros(tables)
     for turn in count():
         decisions = tables - int(over.sum())  # a step that only deals is not a decision
-        observation, _, over, _, _ = envs.step(random_actions(observation["action_mask"], turn))
+        observation, _, over, cut, _ = envs.step(random_actions(observation["action_mask"], turn))
+        over |= cut
         yield decisions
+
+
+def one_row(agent: str) -> Player:
+    policy, step = load_policy(agent), BatchEnv(Rules(), 256, seed=0).reset()
+    for row in cycle(range(256)):
+        policy(step.observation[row : row + 1], step.action_mask[row : row + 1])
+        yield 1
 
 
 def open_spiel() -> Player:
@@ -184,14 +192,30 @@ PLAYERS: dict[str, Callable[[], Player]] = {
     "BatchEnv, six seats": partial(batch, seats=6),
     "BatchEnv, eight seats": partial(batch, seats=8),
     "BatchEnv, irregularities on": partial(batch, exposed_card_rate=0.002, absence_rate=0.01),
-    "Gymnasium (the learner's decisions)": gymnasium_single,
-    "Gymnasium vector (the learner's decisions)": gymnasium_vector,
+    # These count the learner's steps alone.
+    "Gymnasium": gymnasium_single,
+    "Gymnasium, against random": partial(gymnasium_single, opponent="random"),
+    "Gymnasium, against ppo": partial(gymnasium_single, opponent="ppo"),
+    "Vector": gymnasium_vector,
+    "Vector, against random": partial(gymnasium_vector, opponent="random"),
+    "Vector cash match": partial(gymnasium_vector, "StudMatch-v0"),
+    "Vector cash match, against random": partial(
+        gymnasium_vector, "StudMatch-v0", opponent="random"
+    ),
+    "Vector tournament": partial(gymnasium_vector, "StudMatch-v0", kind="tournament"),
+    "ppo, one row a call": partial(one_row, "ppo"),
+    "mccfr, one row a call": partial(one_row, "mccfr"),
 }
 BESIDE = {
     "BatchEnv": ["OpenSpiel limit hold'em"],
     ALL_CORES: ["Pgx Leduc hold'em", "BatchEnv"],
     "AEC env()": ["PettingZoo texas_holdem_v4"],
-    "Hand": ["PokerKit stud"],
+    "Hand": ["OpenSpiel limit hold'em", "PokerKit stud"],
+    "BatchEnv, eight seats": ["BatchEnv"],
+    "Gymnasium": ["PettingZoo texas_holdem_v4"],
+    "Vector cash match": ["Vector"],
+    "Vector cash match, against random": ["Vector, against random"],
+    "Vector tournament": ["Vector"],
     "BatchEnv, 40,960 tables": ["BatchEnv"],
     "BatchEnv, irregularities on": ["BatchEnv"],
 }

@@ -14,7 +14,7 @@ ITERATIONS = 20
 # Each part, as the file and the names of functions that do not call one another.
 PARTS = {
     "environment": ("tables.py", {"deal", "act", "observe", "roll", "rewards"}),
-    "features": ("features.py", {"__call__"}),
+    "features": ("features.py", {"__call__", "hidden"}),
     "updating the network": ("ppo.py", {"update"}),
 }
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from operator import sub
-from typing import Any, NamedTuple, Self, cast
+from typing import Any, ClassVar, NamedTuple, Self, cast
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from stud_env.engine import betting, dealing, log, play
 from stud_env.engine.chance import Seed
 from stud_env.engine.state import NOBODY, NUM_ACTIONS, SLOTS, TABLE, Table, pot
 from stud_env.irregularities import Irregularity, stage, staged_at
+from stud_env.native.direct import Direct
 from stud_env.native.kernel import kernel
 from stud_env.native.records import Array, offset_of
 from stud_env.native.sets import has
@@ -54,18 +55,21 @@ class Move(NamedTuple):
 # Numba takes an array of one record thirty times faster than it takes the record itself.
 
 
+@Direct
 @kernel
 def _deal(tables: Array, seed: Seed) -> tuple[int, int]:
     play.start_hand(tables[0], seed)
     return tables[0].actor, tables[0].legal
 
 
+@Direct
 @kernel
 def _act(tables: Array, action: int) -> tuple[int, int]:
     play.act(tables[0], action)
     return tables[0].actor, tables[0].legal
 
 
+@Direct
 @kernel
 def _observe(tables: Array, seat: int, sees_all: bool, offsets: Array, out: Array) -> int:
     write_observation(tables[0], seat, sees_all, offsets[0], out)
@@ -111,6 +115,7 @@ class Hand:
     __slots__ = ("_actor", "_check_deal", "_layout", "_legal", "_record", "_tables", "rules")
 
     rules: Rules
+    _latest: ClassVar[tuple[Rules, Layout, bytes] | None] = None
 
     def __init__(
         self,
@@ -124,7 +129,7 @@ class Hand:
     ) -> None:
         if not isinstance(rules, Rules):
             raise TypeError(f"rules must be a Rules, not {rules!r}")
-        self._attach(rules, empty_table(rules))
+        self._attach(rules)
         for irregularity in irregularities:
             if rules.solvable:
                 raise ValueError(f"the {rules.deal.size} game has no irregularities")
@@ -134,13 +139,16 @@ class Hand:
         if cards is not None or common_card is not None:
             stage_cards(self.table, () if cards is None else cards, common_card, room is not None)
             self._check_deal = room is None and rules.num_players >= SHORT_DECK_SEATS
-        self._actor, self._legal = _deal(self._tables, np.uint64(checked_seed(seed)))
+        self._actor, self._legal = _deal.call(self._tables, np.uint64(checked_seed(seed)))
         if self._check_deal:
             check_deal(self.table)
 
-    def _attach(self, rules: Rules, record: bytes | bytearray) -> None:
-        self.rules, self._layout, self._check_deal = rules, Layout.of(rules), False
-        self._record = bytearray(record)
+    def _attach(self, rules: Rules, record: bytes | bytearray | None = None) -> None:
+        latest = Hand._latest
+        if latest is None or latest[0] is not rules:  # hashing the rules takes longer than a deal
+            latest = Hand._latest = rules, Layout.of(rules), empty_table(rules)
+        self.rules, self._layout, self._check_deal = rules, latest[1], False
+        self._record = bytearray(record or latest[2])
         self._tables = np.frombuffer(self._record, TABLE)
 
     @classmethod
@@ -180,13 +188,17 @@ class Hand:
         """Take the actor's action, or raise IllegalActionError and change nothing."""
         if not (type(action) in _WHOLE and action >= 0 and self._legal >> action & 1):
             action = self._checked_legal(action)
-        self._play(int(action))
+        if self._check_deal:
+            self._try(int(action))
+        self._actor, self._legal = _act.call(self._tables, int(action))
 
     def forfeit(self) -> None:
         """The actor gives the hand up as an absent player does, even where folding is not legal."""
         if self.done:
             raise IllegalActionError("the hand is over")
-        self._play(NUM_ACTIONS)
+        if self._check_deal:
+            self._try(NUM_ACTIONS)
+        self._actor, self._legal = _act.call(self._tables, NUM_ACTIONS)
 
     def total_after(self, action: int) -> int:
         """What the actor will have put in on this street after a legal action."""
@@ -199,12 +211,10 @@ class Hand:
             raise IllegalActionError("the hand is over" if self.done else reason)
         return action
 
-    def _play(self, action: int) -> None:
-        if self._check_deal:
-            trial = self.clone()
-            _act(trial._tables, action)
-            check_deal(trial.table)
-        self._actor, self._legal = _act(self._tables, action)
+    def _try(self, action: int) -> None:
+        trial = self.clone()
+        _act.call(trial._tables, action)
+        check_deal(trial.table)
 
     # The state of the table
 
@@ -314,13 +324,13 @@ class Hand:
         if type(seat) is not int or not 0 <= seat < self.rules.num_players:
             seat = self._checked_seat(seat)
         vector = np.empty(layout.size, _FLOAT32)
-        legal = _observe(self._tables, seat, False, layout.offsets, vector)
+        legal = _observe.call(self._tables, seat, False, layout.offsets, vector)
         return {"observation": vector, "action_mask": _MASKS[legal].copy()}
 
     def state(self) -> Array:
         """Seat 0's observation with every dealt card filled in, for centralised critics."""
         vector = np.empty(self._layout.size, _FLOAT32)
-        _observe(self._tables, 0, True, self._layout.offsets, vector)
+        _observe.call(self._tables, 0, True, self._layout.offsets, vector)
         return vector
 
     def information_state(self, seat: int) -> bytes:

@@ -1,9 +1,13 @@
 """Hands written as PokerStars writes them, made for these tests."""
 
-HEADER = "PokerStars Hand #{number}:  7 Card Stud{game} Limit ($0.50/$1 USD) - 2020/01/02 3:04:05 ET"
+HEADER = (
+    "PokerStars Hand #{number}:  7 Card Stud{game} Limit ($0.50/$1 USD) - 2020/01/02 3:04:05 ET"
+)
 
 # The short stack wins the main pot, and the owner the side pot.
-SIDE_POT = HEADER.format(number=101, game="") + """
+SIDE_POT = (
+    HEADER.format(number=101, game="")
+    + """
 Table 'Vesta' 8-max
 Seat 1: [ann] (x) ($1.60 in chips)
 Seat 2: idle ($9 in chips) is sitting out
@@ -58,9 +62,12 @@ Seat 1: [ann] (x) showed [Qh 3c Qs Qd 2c 6c 9s] and won ($4.60) with three of a 
 Seat 4: Zoë: 2 showed [Kh Kd 9c 4h 5s Jh 2h] and won ($1.95) with a pair of Kings
 Seat 7: Zoë mucked [3h 4s 3d 7s 8d Tc Ad]
 """
+)
 
 # The low card completes at once, so the text never gives the bring-in.
-STEAL = HEADER.format(number=102, game=" Hi/Lo") + """
+STEAL = (
+    HEADER.format(number=102, game=" Hi/Lo")
+    + """
 Table 'Vesta' 8-max
 Seat 4: Zoë: 2 ($10 in chips)
 Seat 7: Zoë ($20 in chips)
@@ -80,6 +87,7 @@ Total pot $0.20 | Rake $0
 Seat 4: Zoë: 2 collected ($0.20)
 Seat 7: Zoë folded on the 3rd Street (didn't bet)
 """
+)
 
 HOLDEM = """PokerStars Game #103:  HORSE (Hold'em Limit, $1/$2 USD) - 2020/01/02 3:04:05 ET
 Table 'Vesta' 8-max Seat #1 is the button

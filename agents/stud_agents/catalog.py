@@ -27,9 +27,9 @@ WEIGHTS = Path(__file__).parent / "weights"
 # Each shipped name, and its files: one for each game that it plays.
 # The hardest to exploit comes first, as docs/benchmarks.md measures it.
 SHIPPED = {
-    "mccfr": ("mccfr",),
-    "ppo": ("ppo", "ppo-6", "ppo-razz", "ppo-hilo"),
+    "ppo": ("ppo", "ppo-razz", "ppo-hilo"),
     "deep-cfr": ("deep-cfr",),
+    "mccfr": ("mccfr",),
     "nfsp": ("nfsp",),
 }
 # Names that bring their game with them.

@@ -139,7 +139,9 @@ class LearnerMatches(LearnerTables):
         matches = self.matches
         matches.play_out(self._line_up, self.seating.players)
         ended = np.flatnonzero((self.tables.records["actor"] == NOBODY) & ~matches.books["booked"])
-        self._rewards[ended] = matches.settle(ended)[np.arange(len(ended)), self.seating.seats[ended]]
+        self._rewards[ended] = matches.settle(ended)[
+            np.arange(len(ended)), self.seating.seats[ended]
+        ]
 
     def observe(self) -> dict[str, Array]:
         observations, masks = self.matches.observe(self.tables.every, self.seating.seats)

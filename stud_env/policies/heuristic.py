@@ -41,9 +41,10 @@ def decide(game: Table, sight: Sight, mask: Array) -> int:
     passive = wager = BRING_IN if mask[BRING_IN] else CHECK_CALL
     for action in range(COMPLETE, BIG_BET + 1):
         wager = action if mask[action] else wager
-    price = np.float32(sight.to_call) / np.float32(max(sight.pot + sight.to_call, 1e-30))
+    price = float(np.float32(sight.to_call) / np.float32(max(sight.pot + sight.to_call, 1e-30)))
     to_call = price ** (1 / power) if mask[FOLD] else -1.0
-    to_bet = ((1 + 2 * BET_MARGIN) / max(count(sight.live), 1)) ** (1 / power)
+    edge = float(np.float32(1 + 2 * BET_MARGIN) / np.float32(max(count(sight.live), 1)))
+    to_bet = edge ** (1 / power)
     share = equity_beside(game, sight, SAMPLES, to_call, to_bet)
     return wager if share > to_bet else FOLD if share < to_call else passive
 
@@ -68,6 +69,7 @@ class Heuristic:
     def __init__(self, rules: Rules) -> None:
         self.rules, self.__name__ = rules, "heuristic"
         self._game = game_of(rules), offsets_of(rules)
+        self.size: int = offsets_of(rules)["length"].item()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.rules,)

@@ -51,6 +51,6 @@ def _draw(tables: Array, probabilities: Array) -> int:
 def action_of(policy: Policy, hand: Hand) -> int:
     """What the policy does for the seat to act, exactly as it would in `play_out`."""
     seen = hand.observe(hand.actor or 0)
-    if type(policy) is Heuristic:
+    if type(policy) is Heuristic and len(seen["observation"]) == policy.size:
         return policy._action(seen)
     return _draw(hand.records, ask(policy, seen["observation"][None], seen["action_mask"][None]))

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from stud_agents import evaluate
+from stud_agents.advice.typed_spot import typed_spot
 from stud_agents.catalog import SHIPPED, WEIGHTS, rules_for, strongest_agent
 from stud_agents.experiments.recipes import Recipe, read_config
 from stud_agents.experiments.sweep_plans import plan
@@ -46,18 +47,66 @@ def test_it_plays_the_untidy_game_at_other_stakes_and_stacks(name):
     assert won.msb_per_hand > won.ci95
 
 
-def test_another_game_is_refused_with_the_nearest_difference():
-    with pytest.raises(ValueError, match="num_players = 2, not 3"):
-        load_policy("ppo", Rules(num_players=3, variant="razz"))
+@pytest.mark.parametrize("name", SHIPPED)
+@pytest.mark.parametrize("stacks", [8, 20])
+def test_always_raising_does_not_beat_it_at_short_stacks(name, stacks):
+    won = evaluate([name, "raise"], Rules(stacks=stacks), hands=8000).results[0]
+    assert won.msb_per_hand > 0
+
+
+@pytest.mark.parametrize(
+    ("name", "variant", "spot", "never"),
+    [
+        *(
+            (name, "high", "[5h 6h] 3h 4h Td Jc [7h] vs Ks Kd Qc Qd", Action.FOLD)
+            for name in SHIPPED
+        ),
+        *(
+            (name, "high", "[2h 4d] 3c 8s Td Jh [6c] vs Ks Kd 9c 2d", Action.CHECK_CALL)
+            for name in SHIPPED
+        ),
+        ("ppo", "razz", "[As 2d] Kc 3h 4s Qd [5c] vs 2c 3d 4h 6s", Action.FOLD),
+        ("ppo", "hilo", "[9h 4d] 3c Qs Td Jh [4c] vs Ks Kd 9c 2d", Action.CHECK_CALL),
+    ],
+)
+def test_it_never_folds_the_nuts_or_calls_in_vain(name, variant, spot, never):
+    rules = Rules(variant=variant)
+    hand = typed_spot(f"{spot}: bring-in call / bet call / bet call / bet call / bet", rules)
+    seen = [part[None] for part in hand.observe(0).values()]
+    assert load_policy(name, rules)(*seen)[0, never] == 0
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [Rules(3, "razz", 0, 10, 3), Rules(5, "hilo", 5, 20, 8), Rules(8, "high", 1, 10, 3)],
+    ids=str,
+)
+def test_ppo_plays_every_table(rules):
+    won = evaluate(["ppo", "call"], rules, hands=4000).results[0]
+    assert won.msb_per_hand > won.ci95
+
+
+@pytest.mark.parametrize(
+    ("name", "rules", "reason"),
+    [
+        ("ppo", Rules(3, ante=3), "ante / small_bet is at most 1/2, not 3/4"),
+        ("ppo", Rules(variant="razz", big_bet=12), "big_bet / small_bet = 2, not 3"),
+        ("ppo", Rules.mini(), "size = full, not mini"),
+        ("mccfr", Rules(3), "num_players = 2, not 3"),
+    ],
+)
+def test_outside_its_range_it_is_refused_with_the_reason(name, rules, reason):
+    with pytest.raises(ValueError, match=reason):
+        load_policy(name, rules)
 
 
 def test_the_strongest_agent_depends_on_the_table():
-    tables = Rules(), Rules(num_players=6), Rules(variant="hilo"), Rules(num_players=3)
-    assert list(map(strongest_agent, tables)) == ["mccfr", "ppo", "ppo", "heuristic"]
+    tables = Rules(), Rules(variant="hilo"), Rules(num_players=6), Rules(num_players=3, ante=4)
+    assert list(map(strongest_agent, tables)) == ["solver", "solver", "ppo", "heuristic"]
 
 
 def test_they_are_small():
-    assert 0 < sum(file.stat().st_size for file in WEIGHTS.iterdir()) < 25e6
+    assert 0 < sum(file.stat().st_size for file in WEIGHTS.iterdir()) < 40e6
 
 
 def test_the_published_sweep_has_three_seeds_of_every_algorithm():

@@ -6,8 +6,8 @@ import random
 import numpy as np
 import pyspiel
 import pytest
-from helpers import lopsided, random_hands
-from open_spiel.python.algorithms import cfr, exploitability, ismcts, mcts
+from helpers import lopsided
+from open_spiel.python.algorithms import exploitability, ismcts, mcts
 from open_spiel.python.policy import UniformRandomPolicy
 
 from stud_agents import evaluate, exploit
@@ -44,7 +44,10 @@ def test_a_short_deck_is_dealt_as_the_engine_deals_it(reshuffle):
         state = game.state_of(hand)
         assert state.returns() == [chips / 4 for chips in hand.payoffs]
         cards = [card for seat in range(8) for card in hand.cards(seat)]
-        repeats, commons = repeats + (len(set(cards)) < len(cards)), commons + bool(hand.common_card)
+        repeats, commons = (
+            repeats + (len(set(cards)) < len(cards)),
+            commons + bool(hand.common_card),
+        )
     assert commons
     assert bool(repeats) == reshuffle
 
@@ -90,6 +93,8 @@ def test_its_tree_search_plays_the_full_game():
     bot = ismcts.ISMCTSBot(game, mcts.RandomRolloutEvaluator(1, rng), 4, 10, random_state=rng)
     state = game.new_initial_state()
     while not state.is_terminal():
-        state.apply_action(rng.choice(state.legal_actions()) if state.is_chance_node() else bot.step(state))
+        state.apply_action(
+            rng.choice(state.legal_actions()) if state.is_chance_node() else bot.step(state)
+        )
     assert state.returns()[0] == -state.returns()[1]
     assert len(state.history()) > 7

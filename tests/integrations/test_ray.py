@@ -2,9 +2,11 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # or Ray trades 127.0.0.1 for a real address
 
@@ -95,3 +97,15 @@ def test_a_round_robin_equals_the_local_one_without_sharing_files(address, tmp_p
     train("ppo", out="run", decisions=5000, hands=256, reports=0, report_hands=20)
     agents = ["run", "heuristic", "raise"]
     assert round_robin(agents, hands=2000, ray_address=address) == round_robin(agents, hands=2000)
+
+
+def test_a_plug_in_from_the_current_folder_reaches_the_workers(address, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(Path(__file__).parents[2] / "examples" / "magnetic.py", "mine.py")
+    config = """
+    algorithms = ["mine:Magnetic"]
+    settings = { decisions = 20_000, reports = 1, report_hands = 20 }
+    rules.micro_game = true
+    """
+    Path("sweep.toml").write_text(config)
+    assert sweep("sweep.toml", "there", ray_address=address) == sweep("sweep.toml", "here")

@@ -51,4 +51,6 @@ def unpacked(value: Any) -> Any:
         return tensor.bfloat16() if value["bfloat16"] else tensor
     if kind == "deque":
         return deque(content, value["most"])
-    return (COLLECTIONS | {"bytes": bytes.fromhex, "dict": dict})[kind](content)
+    if kind == "bytes":
+        return bytes.fromhex(content)
+    return dict(content) if kind == "dict" else COLLECTIONS[kind](content)

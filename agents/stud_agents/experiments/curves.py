@@ -47,9 +47,9 @@ def curves_in(folders: Sequence[Source]) -> list[Curve]:
             if recipe not in [known for known, _ in groups]:
                 groups.append((recipe, []))
             next(runs for known, runs in groups if known == recipe).append(run)
-    for recipe, runs in groups:
-        name = f"{recipe.algorithm}, {runs[0]} and {len(runs) - 1} more" if runs[1:] else runs[0]
-        curves += [curve_of(run, str(name)) for run in runs]
+    for _, runs in groups:
+        name = ", ".join(map(str, runs[:2])) + f" and {len(runs) - 2} more" * (len(runs) > 2)
+        curves += [curve_of(run, name) for run in runs]
     return list({(*curve[:3], str(curve.points)): curve for curve in curves}.values())
 
 

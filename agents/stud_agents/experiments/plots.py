@@ -103,7 +103,7 @@ def plot_curves(curves: Sequence[Curve], path: Path, clock: Clock) -> None:
     for curve in curves:
         if not curve.points:
             raise ValueError(f"{curve.name} has no learning curve yet")
-    games, names = (list(dict.fromkeys(curve[part] for curve in curves)) for part in (0, 1))
+    games, names = dict.fromkeys(c.game for c in curves), dict.fromkeys(c.name for c in curves)
     columns = min(len(games), 3)
     rows, lines = -(-len(games) // columns), {}
     figure = Figure((3 + 4 * columns, 4.2 * rows), dpi=130, layout="constrained")

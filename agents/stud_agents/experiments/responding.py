@@ -23,14 +23,14 @@ from stud_agents.solver.lines import Leak, Ledger
 from stud_env import Array, Policy, PublicState, Rules
 from stud_env.ranges import weight_of_meeting
 
-HANDS_A_SPOT = 1000
+HANDS_A_SPOT = 1500
 SLOWER = 6  # a slow agent's spots take so many times as long, and it gets fewer
 DECISIONS_A_PILOT_SPOT = 100_000
-CHOOSING_SHARE = 0.15  # of the scoring's hands and spots, drawn afresh
+CHOOSING_SHARE = 0.1  # of the scoring's hands and spots, drawn afresh
 HANDS_A_STEP, SPOTS_A_STEP = 25_000, 10
 HANDS_FOR_SPOTS = 3000  # in each step, to find its spots and how often hands reach one
 # For the progress bar, in a hand's worth of time.
-DECISION_COST, SPOT_COST = 0.3, 3000
+DECISION_COST, SPOT_COST = 0.4, 4000
 
 
 class Score(NamedTuple):

@@ -11,9 +11,11 @@ from stud_env.rules import SMALL_DEALS, refuse_unknown
 
 MAX_RUNS = 10_000
 RESERVED = {"algorithm", "format", "rules", "seed"}
-GAMES = {deal.size: {field: True} for field, deal in SMALL_DEALS.items()} | {"full": {}}
 
 Config = dict[str, Any]
+
+GAMES: dict[str, Config] = {deal.size: {field: True} for field, deal in SMALL_DEALS.items()}
+GAMES["full"] = {}
 
 
 def plan(

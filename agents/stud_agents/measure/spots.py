@@ -14,7 +14,7 @@ from stud_env.ranges import weight_of_meeting
 
 # A seat's, after each line. More find no more in an ordinary agent, but a solver's leaks are so
 # small that they are found only against all of its holdings.
-RIVER_SAMPLES = 400
+RIVER_SAMPLES = 320
 ARRIVING_HANDS = 20  # for each spot wanted
 
 
@@ -59,6 +59,6 @@ def searching_adds(policies: Sequence[Policy], rules: Rules, spots: int, seed: i
             Walk.of(state, each[::order], ranges, RIVER_SAMPLES, np.random.default_rng(luck)).won
             for each in (policies, fast)
         )
-        each_seat = (searched - played)[:, 0] / weight_of_meeting(*ranges)
+        each_seat = (searched - played)[:, 0] / weight_of_meeting(ranges[0], ranges[1])
         added.append((each_seat[seat] - each_seat[1 - seat]) / 2)  # two samples of one figure
     return Figure.of_spots(np.array(added), np.ones(len(added)), reached.mean(), hands)

@@ -19,6 +19,7 @@ from stud_env import NUM_ACTIONS, Array, Rules
 from stud_env.policies import check_game, name_of
 
 MASKED = -1e9
+FEW_ROWS = 16  # for so few, torch takes longer to start than NumPy does to finish
 VALUE_SCALE = 4.0  # small bets; near the spread of a hand's result
 
 
@@ -86,9 +87,13 @@ class Network(nn.Module):
         scores, value = self(features)
         return scores.masked_fill(~masks, MASKED).log_softmax(dim=1), value
 
-    @torch.no_grad()
     def probabilities(self, features: Array, masks: Array) -> Array:
-        log_policy, _ = self.log_policy(self.tensor(features), self.tensor(masks))
+        if len(features) <= FEW_ROWS and type(self) is Network and not self.autocast:
+            parameters = [*self.parameters()]
+            if parameters[0].is_cpu:
+                return _in_numpy([each.detach().numpy() for each in parameters], features, masks)
+        with torch.no_grad():
+            log_policy, _ = self.log_policy(self.tensor(features), self.tensor(masks))
         return log_policy.exp().cpu().numpy()
 
     @torch.no_grad()
@@ -102,6 +107,16 @@ class Network(nn.Module):
 
     def restore(self, arrays: dict[str, Array]) -> None:
         self.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
+
+
+def _in_numpy(parameters: list[Array], features: Array, masks: Array) -> Array:
+    *hidden, (head, bias) = zip(parameters[::2], parameters[1::2], strict=True)
+    signal = features / np.float32(255)
+    for weights, offsets in hidden:
+        signal = np.maximum(signal @ weights.T + offsets, 0)
+    scores = np.where(masks, (signal @ head.T + bias)[:, :NUM_ACTIONS], MASKED)
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
 class Trainer:

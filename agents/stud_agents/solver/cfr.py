@@ -120,7 +120,7 @@ def go_down(nodes: Array, tables: Array, seat: int, mode: int, spare: Array, *si
 
 
 @inlined
-def discounted(regret: float, kept: float) -> float:
+def discounted(regret: np.float32, kept: np.float32) -> np.float32:
     return regret * (kept if regret > 0 else np.float32(0.5))
 
 
@@ -195,9 +195,9 @@ class CFR:
     def gap(self) -> float:
         """What a best response wins from the average strategy, in small bets, over both seats."""
         best = sum(self.visit(seat, RESPOND) @ self.ranges[seat] for seat in (0, 1))
-        return float(best / 2 / max(self.met(0) @ self.ranges[0], 1e-30))
+        return float(best / 2 / max(float(self.met(0) @ self.ranges[0]), 1e-30))
 
     def strategy(self) -> Array:
         """[nodes, classes]: the average chance of the action that leads to each node."""
         self.visit(0, FOLLOW)
-        return self.tables[STRATEGY].copy()
+        return np.array(self.tables[STRATEGY])

@@ -67,7 +67,7 @@ def classes_of(ranges: Sequence[Range]) -> list[Classes]:
     ]
     cards = [_mix(label, final, own.weights, 52) for label, own in zip(labels, finals, strict=True)]
     meets = (1 - cards[0] @ cards[1].T).clip(min=0)
-    wins = meets * (mixes[0] @ _shares(*finals, rules.variant) @ mixes[1].T - 0.5)
+    wins = meets * (mixes[0] @ _shares(finals[0], finals[1], rules.variant) @ mixes[1].T - 0.5)
     return [
         _merged(own, labels[seat], rows, *matrices)
         for seat, (own, matrices) in enumerate(
@@ -82,8 +82,8 @@ def _final(own: Range, final: Array, rows: Array) -> _Final:
     )
     worths, group = np.unique(high << 32 | low, return_inverse=True)
     # Holdings outside the range count a little too, since an opponent may turn up with them.
-    weights = own.probabilities + 0.2 / len(own.weights)
-    weights = np.bincount(rows.ravel(), weights.repeat(rows.shape[1]))
+    widened = own.probabilities + 0.2 / len(own.weights)
+    weights = np.bincount(rows.ravel(), widened.repeat(rows.shape[1]))
     return _Final(weights / weights.sum(), group, worths >> 32, worths & 0xFFFFFFFF)
 
 

@@ -93,7 +93,7 @@ def _read(
 
 def keys_of(observations: Array, rules: Rules) -> Keys:
     rows = len(observations)
-    hashes, cards = np.zeros((2, rows), np.uint64), np.full((rows, 3), UNKNOWN)
-    keys = Keys(np.zeros(rows, np.int64), *hashes, np.zeros((rows, 4), np.int64), cards)
+    (spots, lines), cards = np.zeros((2, rows), np.uint64), np.full((rows, 3), UNKNOWN)
+    keys = Keys(np.zeros(rows, np.int64), spots, lines, np.zeros((rows, 4), np.int64), cards)
     look_through(_read, observations, rules, *keys)
     return keys

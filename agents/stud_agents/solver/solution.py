@@ -65,7 +65,9 @@ class Solution:
         It is exact, over every holding and not over classes, and takes a few seconds.
         """
         walk = Walk.of(self._spot.state, [self] * 2, self._ranges)
-        return float(walk.ledger.lost.sum() / 2 / weight_of_meeting(*self._ranges))
+        return float(
+            walk.ledger.lost.sum() / 2 / weight_of_meeting(self._ranges[0], self._ranges[1])
+        )
 
     def _decision(self, line: Sequence[int]) -> tuple[int, int, Array, Array]:
         """Its node, its actor, the node after each action or -1, and each holding's class."""

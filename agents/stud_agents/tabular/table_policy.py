@@ -31,9 +31,8 @@ class TablePolicy:
 
     def __call__(self, observations: Array, masks: Array) -> Array:
         _, futile, keys = situate(observations, self.rules, self.abstraction)
-        facing = (
-            masks[:, Action.FOLD] * Layout.of(self.rules).split(observations)["to_call"][:, 0] > 0
-        )
+        to_call = np.asarray(observations)[:, Layout.of(self.rules).slices["to_call"].start]
+        facing = masks[:, Action.FOLD] * to_call > 0
         futile = np.where(facing, futile, 1 << Action.FOLD)
         choices = (masks != 0) & (futile[:, None] >> np.arange(len(Action)) & 1 == 0)
         rows = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)

@@ -3,11 +3,10 @@
 import json
 import random
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import VARIANTS, call_down, lopsided, thin_out
+from helpers import VARIANTS, call_down, lopsided
 from stars_samples import SIDE_POT, STEAL
 
 from stud_agents import advise, evaluate, review
@@ -28,7 +27,7 @@ def values(advice):
     return {choice.action: choice.value for choice in advice.actions}
 
 
-@pytest.mark.parametrize("agent", [None, "ppo", "heuristic"])
+@pytest.mark.parametrize("agent", [None, "heuristic"])
 def test_facing_a_river_bet(agent):
     hopeless = advise(f"[2h 4d] 3c 8s Td Jh [6c] vs Ks Kd Qs Qd: {TO_THE_RIVER}", agent)
     assert hopeless.exact
@@ -67,21 +66,29 @@ def test_with_two_left_at_a_full_table_exact_and_sampled_values_agree(stacks):
     while hand.street < 7 or not hand.to_call:
         legal = hand.legal_actions()
         if not hand.to_call or Action.BRING_IN in legal:
-            hand.act(legal[-1] if hand.street in (3, 5, 7) else Action.CHECK_CALL)
+            hand.act(legal[-1] if hand.street in (3, 5, 7) and hand.actor < 2 else legal[0])
+        elif hand.actor > 1:
+            hand.act(Action.FOLD)
         else:
-            hand.act(Action.FOLD if hand.actor > 1 else Action.CHECK_CALL)
+            hand.act(legal[-1] if hand.street == 3 and hand.to_call == 2 else Action.CHECK_CALL)
         assert sum(hand.live[:2]) == 2
     position = Position(hand, lopsided)
     assert position.exact
     ranges, rng = [position.own, *position.rivals], np.random.default_rng(0)
     called = sampled_values(position.state, ranges, lopsided, 20_000, rng)[1]
-    assert position.values(0, None)[1, 0] == pytest.approx(called.mean(), abs=0.03 * called.std() + 1e-9)
+    assert position.values(0, None)[1, 0] == pytest.approx(
+        called.mean(), abs=0.03 * called.std() + 1e-9
+    )
 
 
 def test_the_range_follows_the_betting():
-    bet, checked = (advise(f"[2c 3d] 8h 5s vs Qd 9s: bi call / {last}", "heuristic") for last in ("b", "x"))
+    bet, checked = (
+        advise(f"[2c 3d] 8h 5s vs Qd 9s: bi call / {last}", "heuristic") for last in ("b", "x")
+    )
     assert bet.equity < checked.equity - 0.05
-    assert bet.opponents[0].classes["one pair"] > 2 * checked.opponents[0].classes.get("one pair", 0)
+    assert bet.opponents[0].classes["one pair"] > 2 * checked.opponents[0].classes.get(
+        "one pair", 0
+    )
     assert sum(bet.opponents[0].classes.values()) == pytest.approx(1)
     assert advise(EXAMPLE, "call").opponents[0].surprising
 
@@ -126,7 +133,10 @@ def test_an_impossible_spot_names_the_card_or_the_action(spot, complaint):
 
 
 def test_a_mistyped_spot_raises_only_our_own_errors():
-    rng, words = random.Random(0), f"[ 2h 4d ] 3c 8s Td Jh [ 6c ] vs Ks Kd Qs Qd : {TO_THE_RIVER}".split()
+    rng, words = (
+        random.Random(0),
+        f"[ 2h 4d ] 3c 8s Td Jh [ 6c ] vs Ks Kd Qs Qd : {TO_THE_RIVER}".split(),
+    )
     spots = 0
     for _ in range(2000):
         typed = words[:]

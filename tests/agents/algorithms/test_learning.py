@@ -8,6 +8,7 @@ from stud_agents import evaluate, exploit, resume, train
 from stud_agents.algorithms.finding import ALGORITHMS
 from stud_agents.algorithms.ppo import PPO
 from stud_env import BatchEnv, Rules
+from stud_env.policies import worth_choosing
 
 slow = pytest.mark.slow
 # Decisions, and the exploitability to get under. Untrained it is over 700; always calling is 514.
@@ -26,6 +27,7 @@ def learns_the_mini_game(algorithm, **changes):
     return exploit(policy).msb_per_hand < bound
 
 
+@slow
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_it_becomes_hard_to_exploit_in_the_mini_game(algorithm):
     assert learns_the_mini_game(algorithm)
@@ -56,11 +58,13 @@ def test_the_magnet_holds_ppo_near_where_it_started():
     assert strays(PPO.Settings.magnet * 10) < strays(1e-9) / 3
 
 
+@slow
 def test_the_barrier_keeps_ppos_rarest_actions_alive():
     step = BatchEnv(Rules.mini(), 500, seed=0)
     seen = step.step(step.reset().action_mask.argmax(axis=1))[:2]
+    choices = worth_choosing(*seen, Rules.mini())
     rarest = [
-        learn("ppo", Rules.mini(), 80_000, barrier=barrier)(*seen)[seen[1] == 1].min()
+        learn("ppo", Rules.mini(), 80_000, barrier=barrier)(*seen)[choices].min()
         for barrier in (0, PPO.Settings.barrier)
     ]
     assert rarest[0] < rarest[1] / 3

@@ -13,7 +13,9 @@ from stud_env import Rules
 def test_equal_agents_share_the_prizes_and_a_better_one_takes_more(capsys):
     even = evaluate_tournaments(["heuristic", "heuristic"], Rules(3), tournaments=30)
     assert [each.mean_prize for each in even.results] == pytest.approx([1 / 3] * 2)
-    assert main(["eval", "heuristic", "call", "--tournament", "--tournaments", "200", "--json"]) == 0
+    assert (
+        main(["eval", "heuristic", "call", "--tournament", "--tournaments", "200", "--json"]) == 0
+    )
     better, worse = json.loads(capsys.readouterr().out)["results"]
     assert better["mean_prize"] - better["ci95"] > 0.5
     assert better["mean_prize"] + worse["mean_prize"] == pytest.approx(1)

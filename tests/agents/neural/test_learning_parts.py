@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from stud_agents.experiments.response import Guided
 from stud_agents.neural.features import Features
 from stud_agents.neural.pen import PEN
-from stud_agents.experiments.response import Guided
 from stud_agents.neural.reservoir import Reservoir
 from stud_agents.neural.rollouts import LAST, roll_out
 from stud_env import BatchEnv, Hand, Rules, Tables, load_policy
@@ -54,6 +54,12 @@ def test_features_depend_on_the_observation_alone():
     assert len(np.unique(together, axis=0)) == 300
 
 
+def test_a_few_rows_get_the_answers_that_many_do():
+    step, policy = BatchEnv(Rules(), 100, seed=0).reset(), load_policy("ppo")
+    seen = step.observation, step.action_mask
+    assert policy(*(part[:3] for part in seen)) == pytest.approx(policy(*seen)[:3], abs=1e-5)
+
+
 def test_empty_seats_change_no_feature():
     cards, spread = ["AsKd2c5h6h", "7h7d9s8s2d", "QcJcTc3d3h"], [1, 2, 5]
     room = Room(empty_seats=set(range(7)) - set(spread))
@@ -62,7 +68,9 @@ def test_empty_seats_change_no_feature():
     for _ in range(7):
         seen = [[part[None] for part in hand.observe(hand.actor).values()] for hand in hands]
         close, far = (Features(h.rules)(*s).features[0] for h, s in zip(hands, seen, strict=True))
-        assert np.count_nonzero(np.abs(close - far.astype(int)) > 1) <= 12  # equity's samples differ
+        assert (
+            np.count_nonzero(np.abs(close - far.astype(int)) > 1) <= 12
+        )  # equity's samples differ
         for hand in hands:
             hand.act(hand.legal_actions()[1])
 

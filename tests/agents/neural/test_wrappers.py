@@ -18,7 +18,9 @@ def test_the_checkers_pass():
 
 
 def test_the_vector_form_restates_every_observation():
-    plain, wrapped = (gymnasium.make_vec("StudHiLo-v0", 50, autoreset_mode="SameStep") for _ in "ab")
+    plain, wrapped = (
+        gymnasium.make_vec("StudHiLo-v0", 50, autoreset_mode="SameStep") for _ in "ab"
+    )
     wrapped, features = with_features(wrapped), Features(plain.rules)
     actions = plain.reset(seed=0)[0]["action_mask"].argmax(axis=1)
     wrapped.reset(seed=0)

@@ -49,7 +49,10 @@ def test_its_answers_depend_on_neither_the_cache_nor_the_order(monkeypatch):
 
 @pytest.mark.parametrize(
     "rules",
-    [Rules(variant="razz", stacks=[30, 200]), Rules.card_room(variant="hilo", exposed_card_rate=0.1)],
+    [
+        Rules(variant="razz", stacks=[30, 200]),
+        Rules.card_room(variant="hilo", exposed_card_rate=0.1),
+    ],
     ids=str,
 )
 def test_it_copes_with_lines_that_its_blueprint_never_takes(rules):
@@ -70,7 +73,9 @@ def test_it_mends_the_last_street_of_a_poor_blueprint(safety):
     assert after < 0.8 * before
 
 
-@pytest.mark.parametrize("variant", [VARIANTS[0], *(pytest.param(v, marks=slow) for v in VARIANTS[1:])])
+@pytest.mark.parametrize(
+    "variant", [VARIANTS[0], *(pytest.param(v, marks=slow) for v in VARIANTS[1:])]
+)
 def test_a_solved_spot_is_near_equilibrium(variant):
     state = PublicState.of(call_down(Hand(Rules(variant=variant), 2), 6))
     solution = solve(state, [state.range(seat, "ppo") for seat in (0, 1)])
@@ -78,7 +83,9 @@ def test_a_solved_spot_is_near_equilibrium(variant):
     assert strategy.sum(axis=1) == pytest.approx(np.ones(946), abs=1e-5)
     regret = np.nanmax(values, axis=1) - np.nansum(strategy * values, axis=1)
     assert regret @ state.range(state.hand.actor, "ppo").probabilities < 0.01
-    assert solution.values([Action.BIG_BET])[:, Action.FOLD] == pytest.approx(np.full(946, -0.75), abs=1e-4)
+    assert solution.values([Action.BIG_BET])[:, Action.FOLD] == pytest.approx(
+        np.full(946, -0.75), abs=1e-4
+    )
     assert 0 < solution.exploitability < 0.02 * state.hand.pot / 4
 
 
@@ -96,4 +103,8 @@ def test_scoring_it_by_spots_agrees_with_plain_play():
     plain = evaluate(agents, rules, hands=1200, plain=True).results[0]
     won = by_spots.results[0]
     assert by_spots.spots == 20
-    assert abs(won.msb_per_hand - plain.msb_per_hand) < np.hypot(won.ci95, plain.ci95) < won.msb_per_hand
+    assert (
+        abs(won.msb_per_hand - plain.msb_per_hand)
+        < np.hypot(won.ci95, plain.ci95)
+        < won.msb_per_hand
+    )

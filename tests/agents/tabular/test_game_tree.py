@@ -22,7 +22,9 @@ def test_playing_down_the_arrays_gives_the_exact_value(rules, states):
     assert len(table) == states
     assert 1000 * reach @ tree.payoff == pytest.approx(walk_the_game([lopsided] * 2, rules).won[0])
     assert np.array_equal(tree.index(tree.observations), np.arange(states))
-    assert exploitability(tree.policy(table), rules) == pytest.approx(exploitability(lopsided, rules))
+    assert exploitability(tree.policy(table), rules) == pytest.approx(
+        exploitability(lopsided, rules)
+    )
 
 
 def test_what_is_not_in_the_tree_is_refused():

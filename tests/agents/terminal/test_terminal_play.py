@@ -137,7 +137,7 @@ def test_no_finished_hand_leaves_no_file(piped, tmp_path):
 
 def test_names_are_not_markup(piped):
     name = "[red]:cat:\x1b[2J"
-    
+
     def agent(observations, masks):
         return masks / masks.sum()
 

@@ -12,6 +12,7 @@ from stud_env.envs.aec import RawStudEnv
 from stud_env.envs.common import RESET_OPTIONS
 from stud_env.envs.single import StudEnv
 from stud_env.envs.vector import StudVectorEnv
+from stud_env.match.observation import match_fields
 from stud_env.rules import ENV_VERSION
 
 DOCS = Path(__file__).parents[3] / "docs"
@@ -64,3 +65,10 @@ def test_the_rulebooks_tables():
     assert staged == {kind.__name__ for kind in irregularities.Irregularity.__subclasses__()}
     rates = {name: float(rate) for name, _, rate in table("Option", "rules.md")}
     assert Rules(fold_without_bet=True, **rates) == Rules.card_room()
+
+
+def test_the_table_of_a_matchs_fields():
+    assert table("Field | Heads-up", "matches.md") == [
+        [name, " × ".join(map(str, shape)), axes, meaning]
+        for name, shape, axes, meaning, _ in match_fields(Rules())
+    ]

@@ -15,7 +15,12 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 KINDS = {
     "cash": {"kind": "cash", "hands": 8, "stacks": 12},
     "leaving": {"kind": "cash", "hands": 8, "stacks": 12, "rebuy": False},
-    "tournament": {"kind": "tournament", "stacks": 30, "level_hands": 2, "variants": ["razz", "hilo"]},
+    "tournament": {
+        "kind": "tournament",
+        "stacks": 30,
+        "level_hands": 2,
+        "variants": ["razz", "hilo"],
+    },
 }
 every_kind = pytest.mark.parametrize("options", KINDS.values(), ids=KINDS)
 
@@ -82,6 +87,9 @@ def test_an_opponent_from_a_pool_stays_for_the_whole_match():
         (seen, _), over = env.reset(seed=seed), False
         while not over:
             seen, _, _, over, info = env.step(1 + seen["action_mask"][1:].argmax())
-        moves = ([m for m in hand.history if m.seat != info["seat"]] for hand in env.unwrapped.match.hands)
+        moves = (
+            [m for m in hand.history if m.seat != info["seat"]]
+            for hand in env.unwrapped.match.hands
+        )
         habits.add(tuple({any(move.action > Action.BRING_IN for move in own) for own in moves}))
     assert habits == {(False,), (True,)}

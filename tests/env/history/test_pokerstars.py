@@ -10,7 +10,14 @@ from pathlib import Path
 import pytest
 from stars_samples import HOLDEM, SIDE_POT, STEAL
 
-from stud_env.history import HistoryError, check_files, loads, read_decisions, read_hands, write_hands
+from stud_env.history import (
+    HistoryError,
+    check_files,
+    loads,
+    read_decisions,
+    read_hands,
+    write_hands,
+)
 
 REAL = Path(__file__).parents[4] / "shared" / "hands" / "pokerstars"
 needs_real = pytest.mark.skipif(not REAL.is_dir(), reason="the real hands are not here")
@@ -32,11 +39,17 @@ def test_a_hand_becomes_the_fields_of_phh():
 
 SAVED_AS = {
     "with a mark and Windows' line ends": lambda text: "\ufeff" + text.replace("\n", " \r\n"),
-    "by a tracker": lambda text: re.sub(r"(?m)^(PokerStars .*?:)(.*)", lambda m: m[1] + m[2].upper(), text),
-    "in a home game": lambda text: text.replace("Stars Hand", "Stars Home Game Hand").replace(":  7", ": {Razz club} 7"),
+    "by a tracker": lambda text: re.sub(
+        r"(?m)^(PokerStars .*?:)(.*)", lambda m: m[1] + m[2].upper(), text
+    ),
+    "in a home game": lambda text: text.replace("Stars Hand", "Stars Home Game Hand").replace(
+        ":  7", ": {Razz club} 7"
+    ),
     "in a mixed game": lambda text: re.sub(r"(7 Card .*Limit) \(", r"8-Game (\1, ", text),
     "in euros": lambda text: text.replace("$", "€").replace("USD", "EUR"),
-    "from an email": lambda text: "Your hands:\n\n" + text.replace("PokerStars", "**** # 1 ****\nPokerStars"),
+    "from an email": lambda text: (
+        "Your hands:\n\n" + text.replace("PokerStars", "**** # 1 ****\nPokerStars")
+    ),
     "joined from two files": lambda text: text.replace("PokerStars", "\ufeffPokerStars"),
 }
 
@@ -83,11 +96,17 @@ def changed_amounts(text):
 def with_another_winner(text):
     history = loads(text)
     ends = history.fields["starting_stacks"], history.fields["finishing_stacks"]
-    nets = dict(zip(history.fields["players"], map(float.__sub__, *(map(float, e) for e in ends)), strict=True))
-    winner, loser = re.search(r"(?m)^(.*) collected \$?\d", text)[1], max(nets, key=nets.get)
-    return re.sub(r"(?m)^Seat \d: .*(won|collected).*|^(Seat \d: .*(folded|mucked|lost).*)", "", text).replace(
-        f"{winner} collected", f"{loser} collected"
+    nets = dict(
+        zip(
+            history.fields["players"],
+            map(float.__sub__, *(map(float, e) for e in ends)),
+            strict=True,
+        )
     )
+    winner, loser = re.search(r"(?m)^(.*) collected \$?\d", text)[1], max(nets, key=nets.get)
+    return re.sub(
+        r"(?m)^Seat \d: .*(won|collected).*|^(Seat \d: .*(folded|mucked|lost).*)", "", text
+    ).replace(f"{winner} collected", f"{loser} collected")
 
 
 @pytest.mark.parametrize("real", [False, pytest.param(True, marks=needs_real)])
@@ -115,7 +134,9 @@ def test_damaged_text_raises_only_our_own_errors():
     for _ in range(1500):
         parts = re.split(rng.choice([r"(\n)", r"( )", r"(\d)"]), rng.choice([SIDE_POT, STEAL]))
         for _ in range(rng.randint(1, 3)):
-            parts[rng.randrange(len(parts))] = rng.choice([*rng.sample(parts, 4), "", "[", "0", "9" * 40])
+            parts[rng.randrange(len(parts))] = rng.choice(
+                [*rng.sample(parts, 4), "", "[", "0", "9" * 40]
+            )
         with suppress(HistoryError):
             agreed += loads("".join(parts)).replay().finished
     assert 20 < agreed < 1000

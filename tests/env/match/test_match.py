@@ -2,13 +2,12 @@
 
 import pickle
 import random
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from helpers import random_action
 
-from stud_env import Action, Hand, Layout, Match, PublicState, Rules, Terms, decode
+from stud_env import Action, Hand, Layout, Match, PublicState, Rules, Terms
 from stud_env.history import read_hands, write_hands
 from stud_env.match import Matches
 from stud_env.render.picture import render_picture
@@ -67,7 +66,9 @@ def test_of_those_who_go_out_together_the_larger_stack_places_higher():
     seen = set()
     for seed in range(60):
         stacks, prizes = [3, 5, 5, 900], [4, 3, 2, 1]
-        match = Match(None, seed, kind="tournament", num_players=4, stacks=stacks, prizes=prizes, ante=9)
+        match = Match(
+            None, seed, kind="tournament", num_players=4, stacks=stacks, prizes=prizes, ante=9
+        )
         if match.done:
             seen.add((match.places, tuple(np.round(match.rewards, 6))))
     assert seen == {((4, 2, 2, 1), (0.1, 0.25, 0.25, 0.4))}
@@ -114,7 +115,11 @@ def test_a_match_with_empty_seats_saves_as_phh_and_renders(seed, tmp_path):
 
 
 def test_the_observation_starts_with_the_hands_own():
-    match, rng, empties = Match(kind="tournament", num_players=4, stacks=40, seed=1), random.Random(1), 0
+    match, rng, empties = (
+        Match(kind="tournament", num_players=4, stacks=40, seed=1),
+        random.Random(1),
+        0,
+    )
     while not match.done:
         hand = match.hand
         for seat in range(4):
@@ -138,7 +143,9 @@ def test_the_tallies_count_what_was_seen():
         legal = match.legal_actions()
         match.act(legal[-1 if match.actor else Action.FOLD in legal]) if legal else match.deal()
     field = match.layout.split(match.observe(1)["observation"])
-    wagers = sum(move.seat == 1 and move.action > 2 for hand in match.hands for move in hand.history)
+    wagers = sum(
+        move.seat == 1 and move.action > 2 for hand in match.hands for move in hand.history
+    )
     plays = sum(move.seat == 1 for hand in match.hands for move in hand.history)
     assert field["habits"][0, -1, 3] == pytest.approx(wagers / (plays + 1))
     assert not field["habits"][1, :, [0, 3]].any()  # seat 0 neither folds nor wagers

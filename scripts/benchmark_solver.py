@@ -1,0 +1,93 @@
+"""How fast `solver` solves: a new spot in each variant, and CFR beside OpenSpiel's C++ on one game.
+
+The shared game is one river of the micro game. OpenSpiel gets it as a Gambit file, made by walking
+the engine, so that its time is all its own. Run it with OMP_NUM_THREADS=1 NUMBA_NUM_THREADS=1.
+"""
+
+import time
+from collections.abc import Iterator
+from itertools import permutations
+
+import numpy as np
+import pyspiel
+
+from stud_agents import solve
+from stud_agents.solver.arrivals import arrive
+from stud_agents.solver.cfr import CFR
+from stud_agents.solver.spot import Spot
+from stud_env import Action, Hand, PublicState, Rules, load_policy
+from stud_env.ranges import names_of
+from stud_env.rules import VARIANTS
+
+SPOTS, CHECKED, ITERATIONS = 40, 8, 2000
+
+
+def new_spots(rules: Rules) -> None:
+    solver = load_policy("solver", rules)
+    states = arrive(rules, [[solver.blueprint] * 2], 2000, SPOTS, np.random.default_rng(0)).states
+    seconds = []
+    for state in states:
+        seen = [part[:1] for part in state.observations(state.hand.actor)]
+        start = time.process_time()
+        solver(*seen)
+        seconds.append(time.process_time() - start)
+    gaps = []
+    for state in states[:: SPOTS // CHECKED]:
+        solution = solve(state, [state.range(seat, solver.blueprint) for seat in (0, 1)])
+        gaps.append(solution.exploitability * rules.small_bet / state.hand.pot)
+    timed = seconds[1:]  # the first loads the kernels
+    print(
+        f"{rules.variant}: a new spot takes {np.mean(timed):.3f} s, and at most {max(timed):.3f}; "
+        f"it is {np.mean(gaps):.2%} of the pot from equilibrium, and at most {max(gaps):.2%}"
+    )
+
+
+def as_gambit(state: PublicState) -> str:
+    doors, numbers = [state.hand.upcards(seat)[0] for seat in (0, 1)], dict[bytes, int]()
+    deals = list(permutations(map(names_of, state.holdings(0)), 2))
+
+    def nodes(hand: Hand) -> Iterator[str]:
+        if hand.actor is None:
+            yield f't "" 1 "" {{ {hand.payoffs[0] / 4} {hand.payoffs[1] / 4} }}'
+            return
+        number = numbers.setdefault(hand.information_state(hand.actor), len(numbers) + 1)
+        names = " ".join(f'"{action.name}"' for action in hand.legal_actions())
+        yield f'p "" {hand.actor + 1} {number} "" {{ {names} }} 0'
+        for action in hand.legal_actions():
+            child = hand.clone()
+            child.act(action)
+            yield from nodes(child)
+
+    chances = " ".join(f'"{deal}" 1/{len(deals)}' for deal in range(len(deals)))
+    lines = ['EFG 2 R "river" { "0" "1" } ""', f'c "" 1 "" {{ {chances} }} 0']
+    for rivers in deals:
+        hand = Hand(state.rules, cards=list(map(str.__add__, doors, rivers)))
+        for _, action in state.decisions:
+            hand.act(action)
+        lines += nodes(hand)
+    return "\n".join(lines)
+
+
+def beside_openspiel() -> None:
+    state = PublicState(Rules.micro(), ["Qh", "Ks"], [Action.BRING_IN, Action.CHECK_CALL])
+    spot, game = (
+        Spot(state, [state.range(0), state.range(1)]),
+        pyspiel.load_efg_game(as_gambit(state)),
+    )
+    ours = CFR(spot.nodes, spot.classes, [own.weights for own in spot.classes])
+    theirs, rates = pyspiel.CFRSolver(game), []
+    for iterate in ours.iterate, theirs.evaluate_and_update_policy:
+        iterate()
+        start = time.process_time()
+        for _ in range(ITERATIONS):
+            iterate()
+        rates.append(ITERATIONS / (time.process_time() - start))
+    gaps = ours.gap(), pyspiel.exploitability(game, theirs.average_policy())
+    print(f"iterations a second: ours {rates[0]:,.0f}, OpenSpiel's {rates[1]:,.0f}")
+    print(f"ratio {rates[0] / rates[1]:.1f}; gaps in small bets: {gaps[0]:.1e}, {gaps[1]:.1e}")
+
+
+if __name__ == "__main__":
+    beside_openspiel()
+    for variant in VARIANTS:
+        new_spots(Rules(variant=variant))

@@ -16,7 +16,7 @@ def tables(variant: str) -> None:
     """What ppo wins among heuristics."""
     for ante, bring_in, small_bet in STAKES:
         games = (Rules(seats, variant, ante, small_bet, bring_in) for seats in range(2, 9))
-        won = (evaluate(["ppo", "heuristic"], rules, hands=60_000).results[0] for rules in games)
+        won = (evaluate(["ppo", "heuristic"], rules, hands=40_000).results[0] for rules in games)
         print(f"| {variant} {ante}/{bring_in}/{small_bet} |", *map("{} |".format, won), flush=True)
 
 

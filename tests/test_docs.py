@@ -13,7 +13,12 @@ def blocks(page):
     return re.findall(r"^```python\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
 
 
-@pytest.mark.parametrize("page", list(filter(blocks, PAGES)), ids=lambda page: page.name)
+def marked(page):
+    slow = page.stem in ("advice", "ranges", "solver", "training")  # they compile the most
+    return pytest.param(page, marks=[pytest.mark.slow] * slow, id=page.name)
+
+
+@pytest.mark.parametrize("page", list(map(marked, filter(blocks, PAGES))))
 def test_the_code_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "manual"}

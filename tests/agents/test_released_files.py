@@ -11,6 +11,8 @@ from stud_agents.cli import main
 from stud_agents.experiments.runs import Run
 from stud_env.history import read_hands
 
+pytestmark = pytest.mark.slow
+
 RELEASED = Path(__file__).parents[1] / "released"
 MEASURED = json.loads((RELEASED / "measured.json").read_text())
 RUNS = [name for name in MEASURED if name.endswith("-run")]

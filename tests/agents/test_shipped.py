@@ -10,6 +10,8 @@ from stud_agents.experiments.recipes import Recipe, read_config
 from stud_agents.experiments.sweep_plans import plan
 from stud_env import Action, Layout, Rules, load_policy
 
+pytestmark = pytest.mark.slow
+
 AGENTS = [(name, recipe) for name, recipes in SHIPPED.items() for recipe in recipes]
 
 

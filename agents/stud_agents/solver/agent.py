@@ -32,7 +32,7 @@ class Solver:
     """A Policy. A spot is solved once, for all holdings, and the answer depends on nothing else."""
 
     def __init__(
-        self, blueprint: Agent, rules: Rules | None = None, *, safety: Safety = "widened"
+        self, blueprint: Agent, rules: Rules | None = None, *, safety: Safety = "estimated"
     ) -> None:
         refuse_unknown("safety", [safety], get_args(Safety))
         self.rules = Rules.of(

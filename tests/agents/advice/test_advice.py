@@ -19,7 +19,8 @@ from stud_env import Action, Hand, Rules, load_policy
 from stud_env.history import dumps
 from stud_env.ranges import weight_of_meeting
 
-slow = pytest.mark.slow
+pytestmark = pytest.mark.slow
+
 TO_THE_RIVER = "bring-in call / bet call / bet call / bet call / bet"
 
 
@@ -174,7 +175,6 @@ def test_review_takes_the_files_owner_and_goes_on_after_a_broken_hand(tmp_path, 
         review(tmp_path, "Zed")
 
 
-@slow
 def test_review_charges_bad_play_most(tmp_path):
     each = {}
     for player in "random", "heuristic", "ppo":

@@ -10,7 +10,8 @@ from stud_agents.algorithms.ppo import PPO
 from stud_env import BatchEnv, Rules
 from stud_env.policies import worth_choosing
 
-slow = pytest.mark.slow
+pytestmark = pytest.mark.slow
+
 # Decisions, and the exploitability to get under. Untrained it is over 700; always calling is 514.
 IN_THE_MINI_GAME = {
     "ppo": (600_000, 225),
@@ -27,13 +28,11 @@ def learns_the_mini_game(algorithm, **changes):
     return exploit(policy).msb_per_hand < bound
 
 
-@slow
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_it_becomes_hard_to_exploit_in_the_mini_game(algorithm):
     assert learns_the_mini_game(algorithm)
 
 
-@slow
 @pytest.mark.parametrize(
     ("algorithm", "without"),
     [
@@ -58,7 +57,6 @@ def test_the_magnet_holds_ppo_near_where_it_started():
     assert strays(PPO.Settings.magnet * 10) < strays(1e-9) / 3
 
 
-@slow
 def test_the_barrier_keeps_ppos_rarest_actions_alive():
     step = BatchEnv(Rules.mini(), 500, seed=0)
     seen = step.step(step.reset().action_mask.argmax(axis=1))[:2]
@@ -70,7 +68,6 @@ def test_the_barrier_keeps_ppos_rarest_actions_alive():
     assert rarest[0] < rarest[1] / 3
 
 
-@slow
 @pytest.mark.parametrize(
     ("algorithm", "decisions", "memory", "most_lost"),
     [
@@ -88,7 +85,6 @@ def test_it_learns_the_full_game(algorithm, decisions, memory, most_lost):
     assert won[1].msb_per_hand > -most_lost
 
 
-@slow
 @pytest.mark.parametrize(
     "rules", [Rules(variant="razz"), Rules(variant="hilo"), Rules(num_players=6)]
 )

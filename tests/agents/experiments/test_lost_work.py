@@ -12,6 +12,8 @@ from stud_agents.cli import main
 from stud_agents.experiments.runs import Run
 from stud_env import load_policy
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def run(tmp_path):

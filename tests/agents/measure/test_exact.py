@@ -14,7 +14,7 @@ from stud_agents.solver.walk import Walk
 from stud_env import Hand, Layout, Rules, Tables, load_policy, play_out
 from stud_env.ranges import deal_holdings, names_of, numbers_of, weight_of_meeting
 
-slow = pytest.mark.slow
+pytestmark = pytest.mark.slow
 
 
 def openspiel_exploitability(rules, policy):
@@ -62,7 +62,7 @@ def openspiel_exploitability(rules, policy):
     [
         Rules.micro(),
         Rules.micro(ante=2, small_bet=6, stacks=[5, 17], max_raises=2, fold_without_bet=True),
-        pytest.param(Rules.mini(max_raises=0, stacks=[7, 30]), marks=slow),
+        Rules.mini(max_raises=0, stacks=[7, 30]),
     ],
     ids=str,
 )
@@ -76,7 +76,7 @@ def test_exact_exploitability_is_openspiels(rules):
     [
         (Rules.micro(), 3780, 865.4),
         (Rules.mini(), 255_456, 946.1),
-        pytest.param(Rules.midi(), 23_591_520, None, marks=slow),
+        (Rules.midi(), 23_591_520, None),
     ],
     ids=str,
 )
@@ -94,7 +94,7 @@ def test_the_games_sizes(rules, information_sets, from_random):
 
 @pytest.mark.parametrize(
     "rules",
-    [Rules.micro(), pytest.param(Rules.midi(max_raises=0, stacks=[9, 20]), marks=slow)],
+    [Rules.micro(), Rules.midi(max_raises=0, stacks=[9, 20])],
     ids=str,
 )
 def test_exact_winnings_are_those_of_plain_play(rules):
@@ -148,7 +148,7 @@ def played_from(state, ranges, policies, hands, rng):
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
-@pytest.mark.parametrize("stacks", [pytest.param(200, marks=slow), [200, 33]], ids=str)
+@pytest.mark.parametrize("stacks", [200, [200, 33]], ids=str)
 def test_late_values_are_what_the_response_wins_when_it_is_played_out(variant, stacks, monkeypatch):
     rules, rng = Rules(variant=variant, stacks=stacks), np.random.default_rng(0)
     agent = load_policy("heuristic", rules)

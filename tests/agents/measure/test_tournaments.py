@@ -9,6 +9,8 @@ from stud_agents.catalog import SHIPPED
 from stud_agents.cli import main
 from stud_env import Rules
 
+pytestmark = pytest.mark.slow
+
 
 def test_equal_agents_share_the_prizes_and_a_better_one_takes_more(capsys):
     even = evaluate_tournaments(["heuristic", "heuristic"], Rules(3), tournaments=30)

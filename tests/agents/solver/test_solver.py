@@ -11,7 +11,7 @@ from stud_agents.measure.exact import walk_the_game
 from stud_agents.solver import agent as solving
 from stud_env import Action, Hand, PublicState, Rules, Tables, ask, load_policy, play_out
 
-slow = pytest.mark.slow
+pytestmark = pytest.mark.slow
 
 
 def late_decisions(rules, hands=3):
@@ -73,9 +73,7 @@ def test_it_mends_the_last_street_of_a_poor_blueprint(safety):
     assert after < 0.8 * before
 
 
-@pytest.mark.parametrize(
-    "variant", [VARIANTS[0], *(pytest.param(v, marks=slow) for v in VARIANTS[1:])]
-)
+@pytest.mark.parametrize("variant", VARIANTS)
 def test_a_solved_spot_is_near_equilibrium(variant):
     state = PublicState.of(call_down(Hand(Rules(variant=variant), 2), 6))
     solution = solve(state, [state.range(seat, "ppo") for seat in (0, 1)])
@@ -96,7 +94,6 @@ def test_it_is_refused_where_it_cannot_play():
         solve(state := PublicState.of(Hand()), [state.range(0), state.range(1)])
 
 
-@slow
 def test_scoring_it_by_spots_agrees_with_plain_play():
     rules, agents = Rules(max_raises=0), ["solver+call", "call"]
     by_spots = evaluate(agents, rules, hands=10_000)

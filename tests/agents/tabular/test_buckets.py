@@ -13,6 +13,8 @@ from stud_env.cards import parse_cards
 from stud_env.engine.ranking import HIGH_CARD, PAIR, TWO_PAIR
 from stud_env.engine.state import card_set
 
+pytestmark = pytest.mark.slow
+
 
 def as_set(cards):
     return sum(map(card_set, parse_cards(cards)))

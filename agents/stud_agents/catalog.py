@@ -17,6 +17,7 @@ from stud_agents.algorithms.rebuilding import Rebuilt, content_of, rebuild
 from stud_agents.settings import Settings
 from stud_agents.solver.agent import Solver
 from stud_agents.table_mix import misfits
+from stud_agents.tabular.by_depth import ByDepth
 from stud_env import Agent, Policy, Rules
 from stud_env.policies import SCRIPTED, check_game, name_of, rules_of_policy
 
@@ -28,10 +29,11 @@ WEIGHTS = Path(__file__).parent / "weights"
 # The hardest to exploit comes first, as docs/benchmarks.md measures it.
 SHIPPED = {
     "ppo": ("ppo", "ppo-razz", "ppo-hilo"),
-    "deep-cfr": ("deep-cfr",),
     "mccfr": ("mccfr",),
+    "deep-cfr": ("deep-cfr",),
     "nfsp": ("nfsp",),
 }
+FOR_SHORT_STACKS = {"mccfr": "mccfr-short"}
 # Names that bring their game with them.
 AT_A_TABLE: dict[str, tuple[str, dict[str, Any]]] = {
     "ppo-6": ("ppo", {"num_players": 6, "variant": "high"}),
@@ -68,13 +70,19 @@ def load_agent(name: str, rules: Rules) -> Policy | None:
         return None
     differences, path = min(((_misfits(f, rules), f) for f in files), key=_fewest)
     check_game(name, differences)
-    content = storage.load(path, storage.AGENT)
-    if content["kind"] == Rebuilt.kind:
-        policy: Any = rebuild(content, path.parent if path.name == AGENT_FILE else path)
-    else:
-        policy = resolve_name(KINDS[content["kind"]]).from_content(rules, content)
+    policy = _read(path, rules)
+    if name in FOR_SHORT_STACKS:
+        short = _read(WEIGHTS / f"{FOR_SHORT_STACKS[name]}.safetensors", rules)
+        policy = ByDepth(rules, policy, short)
     policy.__name__ = name
     return cast(Policy, policy)
+
+
+def _read(path: Path, rules: Rules) -> Any:
+    content = storage.load(path, storage.AGENT)
+    if content["kind"] == Rebuilt.kind:
+        return rebuild(content, path.parent if path.name == AGENT_FILE else path)
+    return resolve_name(KINDS[content["kind"]]).from_content(rules, content)
 
 
 def strongest_agent(rules: Rules) -> str:

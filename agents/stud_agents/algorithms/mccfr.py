@@ -253,7 +253,7 @@ class MCCFR(Algorithm):
         capacity: Rows = 4_000_000
         """Places in the table of situations, at 120 bytes each."""
         abstraction: Abstraction = 3
-        """The buckets' version. Only runs of the first release use 2."""
+        """The buckets' version. 2 cannot see the stacks, and learns deep play faster."""
 
     def __init__(self, settings: Settings, rules: Rules) -> None:
         if rules.num_players != 2 or rules.untidy:

@@ -184,11 +184,8 @@ def brute_force_high(cards):
         straight = len(ranks) == 5 and ranks[0] - ranks[4] == 4
         flush = len({card[1] for card in five}) == 1
         # Straights and flushes slot in between trips, (3, 1, 1), and a full house, (3, 2).
-        return (5,) if straight and flush else (3, 1, 3) if flush else (
-            3,
-            1,
-            2,
-        ) if straight else shape, ranks
+        made = {(True, True): (5,), (False, True): (3, 1, 3), (True, False): (3, 1, 2)}
+        return made.get((straight, flush), shape), ranks
 
     shape, ranks = max(map(as_poker_hand, combinations(cards, 5)))
     return [-n for n in shape], [-rank for rank in ranks]

@@ -68,7 +68,7 @@ def load_agent(name: str, rules: Rules) -> Policy | None:
     files = _shipped_files(shipped) or _stored_files(name)
     if not files:
         return None
-    differences, path = min(((_misfits(f, rules), f) for f in files), key=_fewest)
+    differences, path = min(((_misfits(f, rules), f) for f in files), key=_nearest)
     check_game(name, differences)
     policy = _read(path, rules)
     if name in FOR_SHORT_STACKS:
@@ -141,8 +141,8 @@ def _misfits(path: Path, rules: Rules) -> list[str]:
     return misfits(_trained_on(path), rules, bool(storage.peek(path, "any_table")))
 
 
-def _fewest(choice: tuple[list[str], Path]) -> int:
-    return len(choice[0])
+def _nearest(choice: tuple[list[str], Path]) -> tuple[bool, int]:
+    return any(reason.startswith("variant") for reason in choice[0]), len(choice[0])
 
 
 def _shipped_files(name: str) -> list[Path]:

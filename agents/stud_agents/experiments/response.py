@@ -22,11 +22,11 @@ ITERATIONS = 400  # a larger budget goes into larger batches
 
 
 def response_settings(decisions: int, **options: Any) -> PPO.Settings:
-    hands = min(max(decisions // (2 * ITERATIONS), 1024), 32_768)
+    hands = min(max(decisions // (2 * ITERATIONS), 256), 32_768)
     return PPO.Settings(
         decisions=decisions,
         hands=hands,
-        batch_size=max(hands // 4, 512),
+        batch_size=max(hands // 4, 128),
         width=128,
         depth=2,
         learning_rate=2e-3,
@@ -36,7 +36,7 @@ def response_settings(decisions: int, **options: Any) -> PPO.Settings:
         barrier=0.03,
         pot_power=0.0,
         magnet=0.0,
-        magnet_share=0.05,
+        magnet_share=min(max(25_000 / decisions, 0.05), 1),
         checkpoint_seconds=30,
         **options,
     )

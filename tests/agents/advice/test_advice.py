@@ -178,10 +178,10 @@ def test_review_takes_the_files_owner_and_goes_on_after_a_broken_hand(tmp_path, 
 def test_review_charges_bad_play_most(tmp_path):
     each = {}
     for player in "random", "heuristic", "ppo":
-        rival = load_policy("ppo", Rules(max_raises=3))
+        rival = load_policy("ppo", Rules(stacks=11))  # short, so that few slow spots come up
         rival.__name__ = "rival"
         evaluate([player, rival], hands=60, save=tmp_path / f"{player}.phhs")
-        found = review(tmp_path / f"{player}.phhs", player, "ppo", samples=400)
+        found = review(tmp_path / f"{player}.phhs", player, "ppo", samples=200)
         assert all(mistake.cost > mistake.ci95 for mistake in found.mistakes)
         each[player] = found.total / found.decisions
     assert each["random"] > 2 * each["heuristic"] > 2 * each["ppo"]

@@ -148,11 +148,11 @@ def played_from(state, ranges, policies, hands, rng):
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
-@pytest.mark.parametrize("stacks", [200, [200, 33]], ids=str)
+@pytest.mark.parametrize("stacks", [200, [200, 45]], ids=str)
 def test_late_values_are_what_the_response_wins_when_it_is_played_out(variant, stacks, monkeypatch):
     rules, rng = Rules(variant=variant, stacks=stacks), np.random.default_rng(0)
     agent = load_policy("heuristic", rules)
-    state = arrive(rules, [[agent] * 2], 100, 5, rng).states[0]  # a small pot
+    (state,) = arrive(rules, [[agent] * 2], 100, 1, rng).states
     ranges = [state.range(seat, agent, in_order=True) for seat in (0, 1)]
     response = Best(monkeypatch, seat=0)
     walk = Walk(

@@ -11,6 +11,7 @@ from helpers import (
     SMALL_GAMES,
     VARIANTS,
     WAGERS,
+    brute_force_high,
     brute_force_low,
     call_down,
     passive,
@@ -20,7 +21,6 @@ from helpers import (
     same,
     thin_out,
 )
-from phevaluator import evaluate_cards
 
 from stud_env import Action, Hand, Layout, Rules, decode
 from stud_env.announcements import Event
@@ -106,7 +106,7 @@ def pay_by_the_book(hand):
         if len(contenders) == 1 or rules.variant == "razz":
             share(chips, best(contenders, brute_force_low), low=True)
             continue
-        highs = best(contenders, lambda cards: evaluate_cards(*cards))
+        highs = best(contenders, brute_force_high)
         lows = best(contenders, lambda cards: brute_force_low(cards, qualifier=True))
         low_half = chips // 2 if rules.variant == "hilo" and lows and lows != highs else 0
         share(chips - low_half, highs, low=False)
@@ -154,7 +154,7 @@ def test_hidden_cards_change_nothing_that_a_seat_sees_or_hears(variant, untidy):
                 changed += not same(twin.state(), hand.state())
                 assert_valid_deal(twin)
                 assert_valid_deal(call_down(twin))
-    assert changed > 30
+    assert changed > (3 if variant == "micro" else 30)  # it has no down card until the river
 
 
 @every_game

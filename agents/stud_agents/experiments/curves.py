@@ -65,7 +65,8 @@ def write_curves(path: Path, curves: Iterable[Curve]) -> None:
 
 
 def read_curves(path: Path) -> list[Curve]:
-    rows = csv.DictReader(io.StringIO(read_text(path, MAX_BYTES)))
+    rows = csv.DictReader(io.StringIO(read_text(path, MAX_BYTES)), skipinitialspace=True)
+    rows.fieldnames = [name.strip().lower() for name in rows.fieldnames or ()]
     points = defaultdict[tuple[str, str, int], list[dict[str, float]]](list)
     try:
         for row in filter(lambda row: any(row.values()), rows):
@@ -73,8 +74,8 @@ def read_curves(path: Path) -> list[Curve]:
             point = {clock: float(row[clock]) for clock in get_args(Clock)}
             (measure,) = filter(row.get, MEASURES)
             point[measure] = float(row[measure])
-            points[row["game"], row["name"], int(row["seed"])].append(point)
-    except (KeyError, TypeError, ValueError, csv.Error) as error:
+            points[row["game"].strip(), row["name"].strip(), int(row["seed"])].append(point)
+    except (AttributeError, KeyError, TypeError, ValueError, csv.Error) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise ValueError(f"{path}:{rows.line_num}: not a sweep's curves: {cause}") from None
     return [Curve(*about, curve) for about, curve in points.items()]

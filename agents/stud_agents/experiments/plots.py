@@ -129,6 +129,8 @@ def _draw(axes: Axes, seeds: list[Points], clock: Clock, measure: str, colour: s
     if len(seeds) > 1:
         spread = np.array([ci95(row) for row in scores])
         axes.fill_between(times, means - spread, means + spread, color=colour, alpha=0.2, lw=0)
+        if len(times) == 1:  # then the band has no width
+            axes.errorbar(times, means, spread, color=colour, capsize=3)
     return axes.plot(times, means, marker=".", color=colour)[0]
 
 

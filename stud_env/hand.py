@@ -115,6 +115,8 @@ class Hand:
     __slots__ = ("_actor", "_check_deal", "_layout", "_legal", "_record", "_tables", "rules")
 
     rules: Rules
+    _actor: int
+    _legal: int
     _latest: ClassVar[tuple[Rules, Layout, bytes] | None] = None
 
     def __init__(

@@ -77,7 +77,9 @@ def test_its_cfr_converges_in_the_micro_game():
     solver = pyspiel.CFRPlusSolver(game)
     for _ in range(10):
         solver.evaluate_and_update_policy()
-    assert exploit(from_openspiel(solver.average_policy(), game)).msb_per_hand < 865 / 4  # as it began
+    assert (
+        exploit(from_openspiel(solver.average_policy(), game)).msb_per_hand < 865 / 4
+    )  # as it began
 
 
 def test_its_policy_plays_in_our_evaluation_and_only_in_its_own_game():

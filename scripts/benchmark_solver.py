@@ -43,14 +43,18 @@ def new_spots(rules: Rules) -> None:
 
 
 def as_gambit(state: PublicState) -> str:
-    doors, numbers = [state.hand.upcards(seat)[0] for seat in (0, 1)], dict[bytes, int]()
+    doors, numbers = (
+        [state.hand.upcards(seat)[0] for seat in (0, 1)],
+        [dict[bytes, int]() for _ in "01"],
+    )
     deals = list(permutations(map(names_of, state.holdings(0)), 2))
 
     def nodes(hand: Hand) -> Iterator[str]:
         if hand.actor is None:
             yield f't "" 1 "" {{ {hand.payoffs[0] / 4} {hand.payoffs[1] / 4} }}'
             return
-        number = numbers.setdefault(hand.information_state(hand.actor), len(numbers) + 1)
+        own = numbers[hand.actor]
+        number = own.setdefault(hand.information_state(hand.actor), len(own) + 1)
         names = " ".join(f'"{action.name}"' for action in hand.legal_actions())
         yield f'p "" {hand.actor + 1} {number} "" {{ {names} }} 0'
         for action in hand.legal_actions():

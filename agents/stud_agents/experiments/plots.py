@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import FigureCanvasBase
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator
 
 from stud_agents.experiments.curves import Clock, Curve, curves_in
 from stud_agents.experiments.recipes import Source
@@ -117,7 +118,7 @@ def plot_curves(curves: Sequence[Curve], path: Path, clock: Clock) -> None:
         _scale(axes, [point for curve in here for point in curve.points], clock, measure)
         axes.set_title(fill(_as_text(game), 70), size=8, color="dimgrey")
     labels = list(map(_as_text, lines))
-    figure.legend(lines.values(), labels, loc="outside lower center", ncols=3, frameon=False)
+    figure.legend(lines.values(), labels, loc="outside lower center", ncols=2 * columns, frameon=False)
     save_figure(figure, path)
 
 
@@ -138,9 +139,13 @@ def _scale(axes: Axes, points: Points, clock: Clock, measure: str) -> None:
     times, scores = ([point[key] for point in points] for key in (clock, measure))
     if 0 < 30 * min(times) < max(times):
         axes.set_xscale("log")
+    else:
+        axes.set_xlim(0, 1.05 * max(times) or 1)
     if measure == "exploitability" and min(scores) > 0:
         axes.set(yscale="log", ylim=(min(scores) / 2, max(scores) * 1.5))
+        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axes.yaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_minor_formatter("")
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25, which="both")
     axes.set(xlabel=CLOCKS[clock], ylabel=f"{MEASURES[measure]} (msb/hand)")

@@ -118,7 +118,9 @@ def plot_curves(curves: Sequence[Curve], path: Path, clock: Clock) -> None:
         _scale(axes, [point for curve in here for point in curve.points], clock, measure)
         axes.set_title(fill(_as_text(game), 70), size=8, color="dimgrey")
     labels = list(map(_as_text, lines))
-    figure.legend(lines.values(), labels, loc="outside lower center", ncols=2 * columns, frameon=False)
+    figure.legend(
+        lines.values(), labels, loc="outside lower center", ncols=2 * columns, frameon=False
+    )
     save_figure(figure, path)
 
 

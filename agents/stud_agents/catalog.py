@@ -16,13 +16,14 @@ from stud_agents.algorithms.finding import ALGORITHMS
 from stud_agents.algorithms.rebuilding import Rebuilt, content_of, rebuild
 from stud_agents.search.agent import Solver
 from stud_agents.settings import Settings
-from stud_agents.table_mix import misfits
+from stud_agents.table_mix import Coverage, misfits
 from stud_agents.tabular.by_depth import ByDepth
 from stud_env import Agent, Policy, Rules
 from stud_env.policies import SCRIPTED, check_game, name_of, rules_of_policy
 from stud_env.rules import MAX_SEATS
 
 SOLVER = "solver"
+YARDSTICK = "yardstick"  # the opponent that scores are given against: it never changes
 AGENT_FILE = "agent.safetensors"
 WEIGHTS = Path(__file__).parent / "weights"
 
@@ -30,6 +31,7 @@ WEIGHTS = Path(__file__).parent / "weights"
 # The hardest to exploit comes first, as docs/benchmarks.md measures it.
 SHIPPED = {
     "ppo": ("ppo", "ppo-razz", "ppo-hilo"),
+    YARDSTICK: ("yardstick", "yardstick-razz", "yardstick-hilo"),
     "mccfr": ("mccfr",),
     "deep-cfr": ("deep-cfr",),
     "nfsp": ("nfsp",),
@@ -141,10 +143,10 @@ def _in_proportion(rules: Rules, small_bet: int) -> dict[str, Any]:
 
 def _nearest(files: list[Path], rules: Rules) -> tuple[list[str], Path]:
     """The file that comes nearest to playing this game, after the reasons that it cannot."""
-    choices = [
-        (misfits(_trained_on(path), rules, bool(storage.peek(path, "any_table"))), path)
-        for path in files
-    ]
+    choices = []
+    for path in files:
+        trained, covered = _trained_on(path), storage.peek(path, "coverage", storage.AGENT)
+        choices.append((misfits(trained, rules, covered and Coverage(*covered)), path))
     return min(choices, key=lambda c: (any(why.startswith("variant") for why in c[0]), len(c[0])))
 
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, ClassVar, Literal, Union, get_args, get_origin, get_type_hints
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,17 @@ class Settings:
         for field in fields(self):
             value = _checked(field.name, getattr(self, field.name), hints[field.name])
             object.__setattr__(self, field.name, value)
+
+
+@dataclass(frozen=True)
+class WorkerSettings(Settings):
+    """For an algorithm whose run can be shared among processes."""
+
+    divided: ClassVar[tuple[str, ...]] = ()
+    """The settings of which each worker takes a share, so that the run learns much as with one."""
+
+    workers: Annotated[int, Between(0, 1024)] = 0
+    """Processes that train together; 0 is one for each core or thread, if the run can use them."""
 
 
 def _checked(name: str, value: Any, hint: Any) -> Any:

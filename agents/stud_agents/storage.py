@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save_file
 
@@ -70,6 +71,8 @@ def _agent_2(agent: Content) -> Content:
 
 
 def _agent_3(agent: Content) -> Content:
+    if agent.get("kind") == "network":
+        return agent | {"coverage": [2, 8, 0.5, 2, 4] if agent["any_table"] else None}
     return agent | {"code_digest": ""} if agent.get("kind") == "algorithm" else agent
 
 
@@ -77,6 +80,7 @@ def _checkpoint_2(checkpoint: Content) -> Content:
     """The first release's ppo had no critic and no lessons, so those start `afresh`."""
     ppo = 'algorithm = "ppo"' in checkpoint.get("recipe", "").splitlines()
     lacking = ppo and "critic" not in checkpoint["learner"]
+    checkpoint = checkpoint | {"other_workers": []}
     return checkpoint | {"afresh": ["critic", "lessons"]} if lacking else checkpoint
 
 
@@ -88,8 +92,9 @@ def _config_2(config: Content) -> Content:
 
 
 def _config_3(config: Content) -> Content:
-    """A plug-in's run gained a `code_digest`. Without one, its code is not known."""
-    return config
+    """A plug-in's run also gained a `code_digest`. Without one, its code is not known."""
+    networks = config.get("algorithm") in ("ppo", "nfsp", "deep-cfr")
+    return {"features": 2, "workers": 1} | config if networks else config
 
 
 def _curves_2(row: Content) -> Content:
@@ -152,8 +157,8 @@ def _checksum(text: str, arrays: dict[str, Array]) -> str:
     return str(total)
 
 
-def save(path: Path, format: Format, content: Content) -> None:
-    """Store JSON-like data with arrays anywhere in it."""
+def _split(content: Content) -> tuple[str, dict[str, Array]]:
+    """JSON, and the arrays that it refers to."""
     arrays: dict[str, Array] = {}
 
     def set_aside(array: Array) -> dict[str, str]:
@@ -161,7 +166,30 @@ def save(path: Path, format: Format, content: Content) -> None:
         arrays[name] = np.asarray(array, order="C")
         return {ARRAY: name}
 
-    text = json.dumps(content, default=set_aside)
+    return json.dumps(content, default=set_aside), arrays
+
+
+def _joined(text: str, arrays: dict[str, Array]) -> Content:
+    content: Content = json.loads(
+        text, object_hook=lambda item: arrays[item[ARRAY]] if ARRAY in item else item
+    )
+    return content
+
+
+def to_bytes(content: Content) -> bytes:
+    """What `save` could store, as a message for another process."""
+    text, arrays = _split(content)
+    return safetensors.numpy.save(arrays | {"json": np.frombuffer(text.encode(), np.uint8)})
+
+
+def from_bytes(message: bytes) -> Content:
+    arrays = safetensors.numpy.load(message)
+    return _joined(arrays["json"].tobytes().decode(), arrays)
+
+
+def save(path: Path, format: Format, content: Content) -> None:
+    """Store JSON-like data with arrays anywhere in it."""
+    text, arrays = _split(content)
     metadata = {
         "format": str(format.version),
         "environment": str(ENV_VERSION),
@@ -187,9 +215,7 @@ def load(path: Path, format: Format) -> Content:
         raise ValueError(f"{path} is damaged, or was not written by stud-env")
     if metadata.get("checksum") != _checksum(metadata.get("content", ""), arrays):
         raise ValueError(f"{path} is damaged: its checksum does not match")
-    content: Content = json.loads(
-        metadata["content"], object_hook=lambda item: arrays[item[ARRAY]] if ARRAY in item else item
-    )
+    content = _joined(metadata["content"], arrays)
     # Networks and tables read features or buckets, whose own versions they record.
     reads_features = format is AGENT and content.get("kind") in ("network", "table")
     if not reads_features and metadata.get("environment") != str(ENV_VERSION):
@@ -200,10 +226,14 @@ def load(path: Path, format: Format) -> Content:
     return format.upgraded(content, metadata["format"], path)
 
 
-def peek(path: Path, key: str) -> Any:
-    """One plain value of a stored file, or None, without reading its arrays."""
+def peek(path: Path, key: str, format: Format | None = None) -> Any:
+    """One plain value of a stored file, or None, without reading its arrays.
+
+    Given the `format`, it is the value after migrating.
+    """
     try:
         with safe_open(path, framework="numpy") as file:
-            return json.loads(file.metadata()["content"]).get(key)
+            content, version = json.loads(file.metadata()["content"]), file.metadata()["format"]
     except (SafetensorError, TypeError, KeyError, ValueError) as error:
         raise ValueError(f"{path} is damaged, or was not written by stud-env: {error}") from None
+    return (format.upgraded(content, version, path) if format else content).get(key)

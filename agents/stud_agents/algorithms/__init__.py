@@ -1,6 +1,7 @@
 """One file for each algorithm, behind `Algorithm`."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -35,3 +36,7 @@ class Algorithm(ABC):
     @abstractmethod
     def restore(self, state: dict[str, Any]) -> None:
         """Take up what `state` gave, in a learner that has just been made."""
+
+    def shared_networks(self) -> Sequence[Any]:
+        """With `WorkerSettings`: the torch modules that workers average after each iteration."""
+        return []

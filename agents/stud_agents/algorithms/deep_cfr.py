@@ -21,15 +21,15 @@ import torch
 from stud_agents.algorithms import Algorithm
 from stud_agents.features.features import Features
 from stud_agents.neural.networks import (
-    MASKED,
     VALUE_SCALE,
     Network,
     NetworkPolicy,
     NetworkSettings,
     Trainer,
 )
+from stud_agents.neural.regrets import match_regrets
 from stud_agents.neural.reservoir import Reservoir, imitation_loss
-from stud_agents.settings import Batches, Hands, Rows, Share, Weight
+from stud_agents.settings import Batches, Hands, Rows, Share, Weight, WorkerSettings
 from stud_agents.table_mix import deal_mixed
 from stud_env import NUM_ACTIONS, Array, Rules, Tables, sample
 
@@ -40,7 +40,9 @@ EXPLORE = np.array([0, 2, 2, 1, 1, 1, 1])
 
 class DeepCFR(Algorithm):
     @dataclass(frozen=True)
-    class Settings(NetworkSettings):
+    class Settings(WorkerSettings, NetworkSettings):
+        divided = "traversals", "batch_size", "reservoir"
+
         traversals: Hands = 2048
         """Deals walked in each iteration."""
         reservoir: Rows = 2_000_000
@@ -61,17 +63,7 @@ class DeepCFR(Algorithm):
         self.regrets = Reservoir(settings.reservoir, self.features.size)
         self.strategies = Reservoir(settings.reservoir, self.features.size)
         self.latest = Reservoir(8 * settings.traversals, self.features.size)
-        self.visited = 0
-
-    @torch.no_grad()
-    def strategy(self, features: Array, masks: Array) -> Array:
-        """Regret matching; where no regret is positive, the action regretted least."""
-        network = self.regret.network
-        regrets = np.where(masks, network(network.tensor(features))[0].cpu().numpy(), MASKED)
-        positive = np.maximum(regrets + self.settings.slack, 0)
-        best = regrets == regrets.max(axis=1, keepdims=True)
-        weights = np.where(positive.any(axis=1, keepdims=True), positive, best)
-        return np.asarray(weights / weights.sum(axis=1, keepdims=True), np.float32)
+        self.visited, self.actor = 0, self.regret.network.snapshot()
 
     def traverse(
         self,
@@ -94,7 +86,7 @@ class DeepCFR(Algorithm):
         )
         observations, masks = tables.observe(nodes)
         features, masks = self.features(observations, masks)
-        strategy = self.strategy(features, masks)
+        strategy = match_regrets(self.actor.outputs(features)[0], masks, self.settings.slack)
 
         branching = exploring & (actors == traversers)
         odds = np.where(branching[:, None], masks * EXPLORE + 1e-9 * masks, strategy)
@@ -120,6 +112,7 @@ class DeepCFR(Algorithm):
 
     def iterate(self, rng: np.random.Generator, progress: float) -> tuple[int, dict[str, float]]:
         settings, self.visited = self.settings, 0
+        self.actor = self.regret.network.snapshot()
         self.latest.clear()
         tables = Tables(self.rules, settings.traversals, "compact")
         deal_mixed(tables, settings.short_stacks, rng)
@@ -156,6 +149,9 @@ class DeepCFR(Algorithm):
 
     def policy(self) -> NetworkPolicy:
         return NetworkPolicy(self.features, self.average.network)
+
+    def shared_networks(self) -> list[Network]:
+        return [self.regret.network, self.average.network]
 
     def state(self) -> dict[str, Any]:
         parts = "regret", "average", "regrets", "strategies"

@@ -6,37 +6,40 @@ that those hands show. So no memory of old regrets is needed: that is the bootst
 
 The advantages come from a critic that sees every card, which takes most of the luck out of them.
 As in any CFR, the current strategy circles an equilibrium and only its average settles. A second
-network learns that average, and is the agent.
+network imitates each iteration's strategy for a few steps, and so holds a recent average. The
+agent is the average of that network's weights over the run.
 
 Unlike the paper, one network serves every seat, the critic shares its layers, advantages are
-measured against the size of the pot, and the importance weights have a floor.
+measured against the size of the pot, importance weights are bounded, regret matching has some
+slack, and no strategies are stored.
 """
 
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from stud_agents.algorithms import Algorithm
 from stud_agents.features.features import Features
-from stud_agents.neural.networks import (
-    VALUE_SCALE,
-    Critic,
-    Network,
-    NetworkPolicy,
-    Trainer,
-)
+from stud_agents.neural.networks import Critic, Network, NetworkPolicy, Trainer
 from stud_agents.neural.regrets import match_regrets
-from stud_agents.neural.reservoir import Reservoir, imitation_loss
-from stud_agents.neural.rollouts import Rollout, Turn, roll_out
-from stud_agents.neural.self_play import SelfPlaySettings, check_any_table, deal_tables, pot_scales
-from stud_agents.settings import Between, Hands, Rows, Share, Weight
-from stud_env import Action, Array, Rules, Tables
+from stud_agents.neural.reservoir import imitation_loss
+from stud_agents.neural.rollouts import Rollout, Turn
+from stud_agents.neural.self_play import (
+    Seen,
+    SelfPlaySettings,
+    coverage_of,
+    deal_tables,
+    play_for_critic,
+    pot_scales,
+)
+from stud_agents.settings import Between, Hands, Share, Weight
+from stud_env import Action, Array, Rules
 
-STORED = "regret", "average", "critic", "strategies"
+STORED = "regret", "critic", "imitator", "average"
 
 
 class Decisions(NamedTuple):
@@ -47,119 +50,118 @@ class Decisions(NamedTuple):
     weights: Any
     """[rows, actions]: of each regret's error, and 0 for an action that is no choice."""
     regrets: Any
-    actions: Any
+    taken: Any
+    """[rows, actions]: 1 for the action taken, unless its value needs no learning."""
     returns: Any
+
+
+class Strategies(NamedTuple):
+    """What the average is fitted to."""
+
+    masks: Array
+    policy: Array
+    reach: Array
+    """How much likelier the seat's own strategy makes a decision than its exploring did."""
 
 
 class DeepDCFR(Algorithm):
     @dataclass(frozen=True)
     class Settings(SelfPlaySettings):
-        decisions: Annotated[int, Between(1, 10**15)] = 10_000_000
+        divided = "hands", "batch_size"
+
+        decisions: Annotated[int, Between(1, 10**15)] = 16_000_000
         """How long to train, in decisions played."""
         batch_size: Annotated[int, Between(1, 2**20)] = 1024
-        hands: Hands = 8192
+        hands: Hands = 4096
         exploration: Share = 0.25
         """The share of random play: at both seats heads-up, and otherwise at one."""
-        trace: Share = 0.5
+        trace: Share = 0.7
         """The λ of the critic's targets."""
+        slack: Weight = 0.3
+        """Added to each regret before matching, so that small errors change play only a little."""
         discount: Annotated[float, Between(0, 8)] = 2.0
         """In iteration t + 1, old regrets keep the share t^discount / (t^discount + 1)."""
-        recency: Annotated[float, Between(0, 8)] = 2.0
-        """Iteration t counts by t^recency in the average strategy."""
+        recency: Annotated[float, Between(0, 100)] = 4.0
+        """Iteration t counts by about t^recency in the average strategy."""
         pot_power: Share = 0.7
         """Advantages are divided by this power of the pot, since their noise grows with it."""
         least_weight: Share = 0.3
         """Of a decision that the rivals reached only by exploring."""
-        reservoir: Rows = 1_000_000
-        """The most decisions kept for the average strategy."""
-        average_share: Weight = 0.4
-        """Rows fitted by the average network, for each decision played."""
-        final_rate: Share = 0.6
+        rarest: Share = 0.5
+        """An action's result corrects the critic as if the action were at least this likely."""
+        average_share: Weight = 0.3
+        """Rows of the strategy that are imitated, for each decision played."""
+        final_rate: Share = 0.4
         """The share of the learning rate that the regrets and the critic end the run with."""
 
     def __init__(self, settings: Settings, rules: Rules) -> None:
         super().__init__(settings, rules)
-        check_any_table(settings, rules)
+        self.coverage = coverage_of(settings, rules)
         self.features = Features(rules, settings.features)
-        self.regret = Trainer(Network.of(self.features.size, settings, 0), settings)
-        self.average = Trainer(Network.of(self.features.size, settings, 1), settings)
-        self.critic = Trainer(Critic.over(self.features.hidden_size, settings), settings)
-        self.strategies = Reservoir(settings.reservoir, self.features.size)
+        trainer = partial(Trainer, settings=settings, shampoo=True)
+        self.regret = trainer(Network.of(self.features.size, settings, 0))
+        self.critic = trainer(Critic.over(self.features.hidden_size, settings))
+        self.imitator = trainer(Network.of(self.features.size, settings, 1))
+        self.average = deepcopy(self.imitator.network)
         self.iteration = 0
 
     def iterate(self, rng: np.random.Generator, progress: float) -> tuple[int, dict[str, float]]:
         self.iteration += 1
-        parts, watched = [], []
+        actor, games = self.regret.network.snapshot(), []
         for tables in deal_tables(self.settings, self.rules, rng):
             seats = tables.rules.num_players
             explorers = rng.integers(seats, size=(len(tables), 1)) == np.arange(seats)
             features = Features(tables.rules, self.settings.features)
-            behave = partial(self.behave, tables, features, explorers | (seats == 2))
-            rollout = roll_out(tables, behave, rng)
-            decisions, figures = self.learn_from(rollout, seats, rng)
-            parts.append(decisions)
-            watched.append(figures)
-        played = Decisions(*map(np.concatenate, zip(*parts, strict=True)))
-        metrics = watched[0] | self.fit_regrets(played, rng, progress)
-        rows = len(played.actions)
-        return rows, metrics | self.fit_average(rows, rng, progress)
+            behave = partial(self.behave, explorers | (seats == 2))
+            rollout, seen = play_for_critic(
+                tables, features, actor, self.critic.network, behave, rng
+            )
+            games.append(self.targets(rollout, seen, zero_sum=seats == 2))
+        decisions, strategies, figures = zip(*games, strict=True)
+        played = Decisions(*map(joined, zip(*decisions, strict=True)))
+        used = Strategies(*map(joined, zip(*strategies, strict=True)))
+        metrics = {name: float(np.mean([each[name] for each in figures])) for name in figures[0]}
+        metrics |= self.fit_regrets(played, rng, progress)
+        return len(used.reach), metrics | self.fit_average(played.features, used, rng, progress)
 
-    def judge(self, features: Tensor, hidden: Tensor) -> tuple[Tensor, Tensor]:
-        """Each action's regret, and the critic's value of it."""
-        network = self.regret.network
-        summary = network.summary(features)
-        return network.read_out(summary)[0], self.critic.network.values(summary, hidden)
-
-    @torch.no_grad()
-    def behave(
-        self, tables: Tables, features: Features, explorers: Array, turn: Turn
-    ) -> tuple[Array, Array, dict[str, Array]]:
-        inputs, masks = features(turn.observations, turn.masks)
-        hidden = features.hidden(*tables.observe(turn.tables, sees_all=True))
-        judged = self.judge(*map(self.regret.network.tensor, (inputs, hidden)))
-        regrets, worth = (each.cpu().numpy() for each in judged)
-        pots = tables.layout.pots(turn.observations)
-        scales = pot_scales(pots, self.settings.pot_power)
-        # The critic values the chips from here on, so a fold is worth exactly 0.
-        worth = worth * scales[:, None]
-        worth[:, Action.FOLD] = 0
-        so_far = tables.rewards(turn.tables)[np.arange(len(pots)), turn.seats].astype(np.float32)
-        uniform = masks / masks.sum(axis=1, keepdims=True, dtype=np.float32)
-        policy = match_regrets(regrets, masks) if self.iteration > 1 else uniform
+    def behave(self, explorers: Array, turn: Turn, _: Array, masks: Array, regrets: Array) -> Array:
+        policy = match_regrets(regrets, masks, self.settings.slack)
+        uniform = match_regrets(np.zeros_like(regrets), masks)
         noise = np.float32(self.settings.exploration) * explorers[turn.tables, turn.seats, None]
-        played = policy + noise * (uniform - policy)
-        kept = {"features": inputs, "hidden": hidden, "masks": masks, "policy": policy}
-        kept |= {"regrets": regrets, "worth": worth, "so_far": so_far, "scales": scales}
-        return played, (policy * worth).sum(axis=1) + so_far, kept
+        return np.asarray(policy + noise * (uniform - policy))
 
-    def learn_from(
-        self, rollout: Rollout, seats: int, rng: np.random.Generator
-    ) -> tuple[Decisions, dict[str, float]]:
-        """Remember the strategy that was played, and work out the targets."""
-        settings = self.settings
-        features, hidden, masks, policy, regrets, worth, so_far, scales = rollout.kept.values()
+    def targets(
+        self, rollout: Rollout, seen: Seen, zero_sum: bool
+    ) -> tuple[Decisions, Strategies, dict[str, float]]:
+        """What to learn from one game's hands, and figures that show how learning goes."""
+        settings, scales = self.settings, pot_scales(seen.pots, self.settings.pot_power)[:, None]
+        policy = match_regrets(seen.scores, seen.masks, settings.slack)
         chances = rollout.taken(rollout.probabilities)
         ratios = rollout.taken(policy) / chances
         own_reach, rivals_reach = rollout.reaches(ratios)
-        counts = own_reach.astype(np.float64) * self.iteration**settings.recency
-        self.strategies.add_in_proportion(rng, features, masks, policy, counts)
 
-        expected = rollout.taken(worth)
-        traces = settings.trace * ratios.clip(max=1)
-        returns = rollout.returns(traces, expected + so_far, zero_sum=seats == 2) - so_far
+        # The critic values the chips from here on, so a fold is worth exactly 0.
+        learned = np.arange(policy.shape[1]) != Action.FOLD
+        worth = seen.worth * scales * learned
+        rollout = replace(rollout, values=np.vecdot(policy, worth) + seen.so_far)
+        expected, traces = rollout.taken(worth), settings.trace * ratios.clip(max=1)
+        returns = rollout.returns(traces, expected + seen.so_far, zero_sum) - seen.so_far
         td_errors = returns - expected
+
         # How the action taken turned out corrects the critic, whose errors would otherwise add up.
-        worth[np.arange(len(rollout)), rollout.actions] += td_errors / chances
-        advantages = (worth - (policy * worth).sum(axis=1, keepdims=True)) / scales[:, None]
-        targets = self.carried_over(regrets) + advantages
-        weights = masks * rivals_reach.clip(min=settings.least_weight)[:, None]
+        taken = np.eye(len(learned), dtype=np.float32).take(rollout.actions, axis=0)
+        worth += taken * (td_errors / chances.clip(min=settings.rarest))[:, None]
+        advantages = (worth - np.vecdot(policy, worth)[:, None]) / scales
+        regrets = self.carried_over(seen.scores) + advantages
+        weights = seen.masks * rivals_reach.clip(min=settings.least_weight)[:, None]
         figures = {
             "explained_variance": 1 - td_errors.var() / (returns.var() + 1e-12),
-            "entropy": -(policy * np.log(policy + 1e-9)).sum(axis=1).mean(),
-            "largest_regret": (regrets * masks).max(axis=1).mean(),
+            "entropy": -np.vecdot(policy, np.log(policy + 1e-9)).mean(),
+            "mean_regret": np.vecdot(policy, seen.scores).mean(),
         }
-        columns = features, hidden, weights, targets, rollout.actions, returns / scales
-        return Decisions(*columns), figures
+        columns = weights, regrets, taken * learned, returns[:, None] / scales
+        decisions = Decisions(seen.features, seen.hidden, *columns)
+        return decisions, Strategies(seen.masks, policy, own_reach), figures
 
     def carried_over(self, regrets: Array) -> Array:
         """What the earlier iterations leave of their regrets."""
@@ -170,34 +172,45 @@ class DeepDCFR(Algorithm):
         self, played: Decisions, rng: np.random.Generator, progress: float
     ) -> dict[str, float]:
         """One pass, in which the learning rate falls so that the noise of the batches dies away."""
+        network, rows = self.regret.network, len(played.returns)
         losses, done, share = [], 0, 1 - (1 - self.settings.final_rate) * progress
         for columns in self.regret.minibatches(rng, *played):
             batch = Decisions(*columns)
             for trainer in self.regret, self.critic:
-                trainer.set_rate(share * (1 - 0.95 * done / len(played.actions)))
-            regrets, worth = self.judge(batch.features, batch.hidden)
-            regret_loss = (batch.weights * (regrets - batch.regrets).square()).sum(dim=1).mean()
-            errors = worth.gather(1, batch.actions[:, None])[:, 0] - batch.returns
-            value_loss = (errors.square() * (batch.actions != Action.FOLD)).mean()
-            self.regret.descend((regret_loss + value_loss) / VALUE_SCALE, self.critic)
-            losses.append(torch.stack([regret_loss, value_loss]).detach())
-            done += len(batch.actions)
-        means = torch.stack(losses).mean(dim=0).tolist()
+                trainer.set_rate(share * (1 - 0.95 * done / rows))
+            summary = network.summary(batch.features)
+            regrets = network.scores(summary)
+            worth = self.critic.network.values(summary, batch.hidden)
+            errors = torch.stack([regrets - batch.regrets, worth - batch.returns])
+            both = (torch.stack([batch.weights, batch.taken]) * errors.square()).sum(dim=(1, 2))
+            self.regret.descend(both.sum(), self.critic)
+            losses.append(both.detach())
+            done += len(batch.returns)
+        means = (torch.stack(losses).sum(dim=0) / rows).tolist()
         return dict(zip(("regret_loss", "value_loss"), means, strict=True))
 
-    def fit_average(self, rows: int, rng: np.random.Generator, progress: float) -> dict[str, float]:
-        settings, loss = self.settings, torch.zeros(())
-        self.average.anneal(progress)
-        batches = max(round(settings.average_share * rows / settings.batch_size), 1)
-        for batch in self.strategies.batches(
-            rng, self.average.network, batches, settings.batch_size
-        ):
-            loss = imitation_loss(self.average.network, *batch)
-            self.average.descend(loss)
+    def fit_average(
+        self, features: Array, used: Strategies, rng: np.random.Generator, progress: float
+    ) -> dict[str, float]:
+        """Rows are drawn in proportion to the seat's own reach, as CFR's average weighs them."""
+        settings, totals = self.settings, used.reach.cumsum(dtype=np.float64)
+        batches = max(round(settings.average_share * len(totals) / settings.batch_size), 1)
+        count = batches * settings.batch_size
+        rows = totals.searchsorted((np.arange(count) + rng.random()) / count * totals[-1])
+        self.imitator.anneal(progress)
+        columns = (column.take(rows, axis=0) for column in (features, used.masks, used.policy))
+        for batch in self.imitator.minibatches(rng, *columns):
+            loss = imitation_loss(self.imitator.network, *batch)
+            self.imitator.descend(loss)
+        share = (settings.recency + 1) / (settings.recency + self.iteration)
+        self.average.follow(self.imitator.network, share)
         return {"average_loss": loss.item()}
 
     def policy(self) -> NetworkPolicy:
-        return NetworkPolicy(self.features, self.average.network, self.settings.any_table)
+        return NetworkPolicy(self.features, self.average, self.coverage)
+
+    def shared_networks(self) -> list[Network]:
+        return [self.regret.network, self.critic.network, self.imitator.network, self.average]
 
     def state(self) -> dict[str, Any]:
         parts = {name: getattr(self, name).state() for name in STORED}
@@ -207,3 +220,7 @@ class DeepDCFR(Algorithm):
         self.iteration = state["iteration"]
         for name in STORED:
             getattr(self, name).restore(state[name])
+
+
+def joined(parts: tuple[Array, ...]) -> Array:
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)

@@ -28,7 +28,7 @@ from stud_agents.neural.networks import (
 )
 from stud_agents.neural.reservoir import Reservoir, imitation_loss
 from stud_agents.neural.rollouts import Turn, roll_out
-from stud_agents.settings import Batches, Hands, Rows, Share, Weight
+from stud_agents.settings import Batches, Hands, Rows, Share, Weight, WorkerSettings
 from stud_agents.table_mix import deal_mixed
 from stud_env import Array, Rules, Tables
 
@@ -42,7 +42,9 @@ def action_values(network: Network, features: Tensor, masks: Tensor) -> Tensor:
 
 class NFSP(Algorithm):
     @dataclass(frozen=True)
-    class Settings(NetworkSettings):
+    class Settings(WorkerSettings, NetworkSettings):
+        divided = "hands", "batch_size", "reservoir"
+
         hands: Hands = 4096
         """Hands played in each iteration."""
         response_share: Share = 0.6
@@ -73,6 +75,7 @@ class NFSP(Algorithm):
         explorer = rng.integers(shape[1], size=(settings.hands, 1))
         exploring = explorer == np.arange(shape[1])
         responding = ~exploring & (rng.random(shape) < settings.response_share)
+        average = self.average.network.snapshot()
 
         @torch.no_grad()
         def behave(turn: Turn) -> tuple[Array, Array, dict[str, Array]]:
@@ -84,7 +87,7 @@ class NFSP(Algorithm):
             noise = settings.exploring_share * exploring[tables, seats, None]
             played = (1 - noise) * meant + noise * masks / masks.sum(axis=1, keepdims=True)
             usual = ~(exploring | responding)[tables, seats]
-            played[usual] = self.average.network.probabilities(features[usual], masks[usual])
+            played[usual] = average.probabilities(features[usual], masks[usual])
             kept = {"features": features, "masks": masks, "meant": meant}
             return played, (response * values).sum(dim=1).cpu().numpy(), kept
 
@@ -119,6 +122,9 @@ class NFSP(Algorithm):
 
     def policy(self) -> NetworkPolicy:
         return NetworkPolicy(self.features, self.average.network)
+
+    def shared_networks(self) -> list[Network]:
+        return [self.response.network, self.average.network]
 
     def state(self) -> dict[str, Any]:
         parts = "response", "average", "reservoir"

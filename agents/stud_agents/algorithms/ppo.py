@@ -12,12 +12,12 @@ learns to fold to river raises, and never finds that the bluff now pays. A log b
 """
 
 from copy import deepcopy
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import torch
+from scipy.special import softmax
 from torch import Tensor
 
 from stud_agents.algorithms import Algorithm
@@ -31,17 +31,25 @@ from stud_agents.neural.networks import (
     Trainer,
 )
 from stud_agents.neural.reservoir import Reservoir, imitation_loss
-from stud_agents.neural.rollouts import Rollout, Turn, roll_out
-from stud_agents.neural.self_play import SelfPlaySettings, check_any_table, deal_tables, pot_scales
+from stud_agents.neural.rollouts import Rollout, Turn
+from stud_agents.neural.self_play import (
+    Seen,
+    SelfPlaySettings,
+    coverage_of,
+    deal_tables,
+    play_for_critic,
+    pot_scales,
+)
 from stud_agents.search.teaching import lessons
 from stud_agents.settings import Batches, Between, Share, Weight
-from stud_agents.table_mix import any_table
 from stud_env import BY_CALLER, Array, Policy, Rules, Tables, load_policy
 
 SPARRING = ("random", "call", "raise")  # not the heuristic, which is kept for testing
 WATCHED = "value_loss", "entropy", "magnet_kl", "approx_kl", "clip_fraction"
 RAREST = 0.05  # an action's TD error is weighted as if it were at least this likely
 LESSONS_KEPT = 800_000
+
+Played = tuple[Rollout, Seen]
 
 
 class Decisions(NamedTuple):
@@ -62,8 +70,11 @@ class Decisions(NamedTuple):
 class PPO(Algorithm):
     @dataclass(frozen=True)
     class Settings(SelfPlaySettings):
+        divided = "hands", "batch_size", "taught_spots"
+
         decisions: Annotated[int, Between(1, 10**15)] = 3_500_000
         """How long to train, in the learner's decisions."""
+        learning_rate: Annotated[float, Between(1e-9, 1)] = 3e-3
         epochs: Batches = 1
         clip: Share = 0.2
         trace: Share = 0.5
@@ -97,8 +108,8 @@ class PPO(Algorithm):
 
     def __init__(self, settings: Settings, rules: Rules, features: Features | None = None) -> None:
         super().__init__(settings, rules)
-        check_any_table(settings, rules)
-        heads_up = settings.any_table or rules.num_players == 2
+        self.coverage = coverage_of(settings, rules)
+        heads_up = (settings.fewest_seats if settings.any_table else rules.num_players) == 2
         if settings.taught_spots and (rules.untidy or not heads_up):
             raise ValueError("taught_spots needs heads-up tables, without irregularities")
         self.features = features or Features(rules, settings.features)
@@ -116,18 +127,20 @@ class PPO(Algorithm):
             self.take_lessons(rng, progress)
         metrics = self.update(rollouts, rng, progress)
         self.magnet.follow(self.network, self.settings.magnet_share)
-        return sum(map(len, rollouts)), metrics
+        return sum(len(rollout) for rollout, _ in rollouts), metrics
 
-    def play(self, rng: np.random.Generator, progress: float) -> list[Rollout]:
+    def play(self, rng: np.random.Generator, progress: float) -> list[Played]:
         settings = self.settings
         if len(self.pool) <= progress * settings.pool_size:
             self.pool.append(self.network.state())
         self.past_self.restore(self.pool[rng.integers(len(self.pool))])
-        rollouts = []
+        actor, critic, rollouts = self.network.snapshot(), self.critic, []
         for tables in deal_tables(settings, self.rules, rng):
             features = Features(tables.rules, settings.features)
-            behave = partial(self.behave, tables, features)
-            rollouts.append(roll_out(tables, behave, rng, *self.seat(tables, features, rng)))
+            seats = self.seat(tables, features, rng)
+            rollouts.append(
+                play_for_critic(tables, features, actor, critic, self.behave, rng, *seats)
+            )
         return rollouts
 
     def seat(
@@ -135,7 +148,7 @@ class PPO(Algorithm):
     ) -> tuple[Array, list[Policy]]:
         """The learner takes every seat of a self-play table, and one seat of any other."""
         settings, seats = self.settings, tables.rules.num_players
-        opponents: list[Policy] = [NetworkPolicy(features, self.past_self)]
+        opponents: list[Policy] = [NetworkPolicy(features, self.past_self).snapshot()]
         opponents += [load_policy(name, tables.rules) for name in SPARRING]
         shares = [settings.pool_share] + [settings.sparring_share / len(SPARRING)] * len(SPARRING)
         players = np.searchsorted(np.cumsum(shares), rng.random(len(tables)), side="right")
@@ -146,8 +159,10 @@ class PPO(Algorithm):
 
     def take_lessons(self, rng: np.random.Generator, progress: float) -> None:
         """Later lessons count for more: their ranges are nearer to the final agent's."""
-        rules = any_table(self.rules, rng, seats=2) if self.settings.any_table else self.rules
-        pupil = NetworkPolicy(Features(rules, self.settings.features), self.magnet)
+        rules = self.rules
+        if self.coverage:
+            rules = self.coverage.game(rules, 2, rng.random() < 0.6, rng)
+        pupil = NetworkPolicy(Features(rules, self.settings.features), self.magnet).snapshot()
         for observations, masks, plays in lessons(pupil, rules, self.settings.taught_spots, rng):
             features, choices = pupil.features(observations, masks)
             self.lessons.add(rng, features, choices, plays * choices, progress + 0.01)
@@ -159,36 +174,29 @@ class PPO(Algorithm):
     def judge(self, features: Tensor, hidden: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
         """The policy's log-probabilities, and the critic's value of each action."""
         summary = self.network.summary(features)
-        scores = self.network.read_out(summary)[0] + self.prior(features)
+        scores = self.network.scores(summary) + self.prior(features)
         log_policy = scores.masked_fill(~masks, MASKED).log_softmax(dim=1)
         return log_policy, self.critic.values(summary, hidden)
 
-    @torch.no_grad()
-    def behave(
-        self, tables: Tables, features: Features, turn: Turn
-    ) -> tuple[Array, Array, dict[str, Array]]:
-        inputs, masks = features(turn.observations, turn.masks)
-        hidden = features.hidden(*tables.observe(turn.tables, sees_all=True))
-        log_policy, worth = self.judge(*map(self.network.tensor, (inputs, hidden, masks)))
-        policy, values = log_policy.exp().cpu().numpy(), worth.cpu().numpy()
-        pots = tables.layout.pots(turn.observations)
-        kept = {"features": inputs, "hidden": hidden, "masks": masks, "pots": pots, "worth": values}
-        return policy, (policy * values).sum(axis=1), kept
+    def behave(self, turn: Turn, features: Array, masks: Array, scores: Array) -> Array:
+        scores = scores + np.asarray(self.prior(torch.from_numpy(features)), np.float32)
+        return np.asarray(softmax(np.where(masks, scores, MASKED), axis=1))
 
-    def decisions(self, rollout: Rollout) -> Decisions:
+    def decisions(self, played: Played) -> Decisions:
         """The critic's values, corrected by how the action that was taken turned out."""
-        features, hidden, masks, pots, worth = rollout.kept.values()
+        rollout, (features, hidden, masks, _, worth, pots, _) = played
+        rollout = replace(rollout, values=np.vecdot(rollout.probabilities, worth))
         expected, chances = rollout.taken(worth), rollout.probabilities
         returns = rollout.returns(self.settings.trace, expected)
         td_errors, worth = returns - expected, worth.copy()
         weights = 1 / np.maximum(rollout.taken(chances), RAREST)
         worth[np.arange(len(rollout)), rollout.actions] += weights * td_errors
-        advantages = worth - (chances * worth).sum(axis=1, keepdims=True)
+        advantages = worth - np.vecdot(chances, worth)[:, None]
         seen = features, hidden, masks, pot_scales(pots, self.settings.pot_power)
         return Decisions(*seen, rollout.actions, chances, advantages, returns, td_errors)
 
     def update(
-        self, rollouts: list[Rollout], rng: np.random.Generator, progress: float
+        self, rollouts: list[Played], rng: np.random.Generator, progress: float
     ) -> dict[str, float]:
         settings, watched = self.settings, []
         played = Decisions(*map(np.concatenate, zip(*map(self.decisions, rollouts), strict=True)))
@@ -233,7 +241,10 @@ class PPO(Algorithm):
         return value_loss / VALUE_SCALE - gain, torch.cat([value_loss.detach()[None], rest])
 
     def policy(self) -> NetworkPolicy:
-        return NetworkPolicy(self.features, self.magnet, self.settings.any_table)
+        return NetworkPolicy(self.features, self.magnet, self.coverage)
+
+    def shared_networks(self) -> list[Network]:
+        return [self.network, self.critic, self.magnet]
 
     def state(self) -> dict[str, Any]:
         networks = {"trainer": self.trainer.state(), "critic": self.critic_trainer.state()}

@@ -14,20 +14,23 @@ from stud_agents.commands.output import print_table
 from stud_agents.commands.progress import progress_bar
 from stud_agents.experiments.training import finish, has_more_to_do, start
 from stud_agents.measure.intervals import plus_minus
-from stud_agents.training.loop import Progress, Terminated
-from stud_agents.training.recipes import Recipe, config_for
+from stud_agents.training.loop import Progress, Terminated, WorkerLost
+from stud_agents.training.recipes import DEFAULT_ALGORITHM, Recipe, config_for
 from stud_agents.training.runs import MEASURES, Run
+from stud_agents.training.workers import follow_if_launched
 from stud_env.files import printable
 
 
 def main(arguments: list[str]) -> int:
+    follow_if_launched()
     # The algorithm decides which other flags there are, so it is read first.
     algorithm = arguments[0] if arguments and not arguments[0].startswith("-") else None
     parser = argparse.ArgumentParser(
         "stud train",
-        usage=f"stud train {{{','.join(ALGORITHMS)},module:Class}} "
+        usage=f"stud train [{{{','.join(ALGORITHMS)},module:Class}}] "
         "[--config FILE] [--out DIR] [SETTINGS]",
-        epilog="`stud train ALGORITHM --help` lists its settings, which override the config's.",
+        epilog=f"The default is {DEFAULT_ALGORITHM}. `stud train ALGORITHM --help` lists its "
+        "settings, which override the config's.",
         add_help=algorithm is None,
         allow_abbrev=False,
     )
@@ -37,9 +40,11 @@ def main(arguments: list[str]) -> int:
     given, flags = parser.parse_known_args(arguments[algorithm is not None :])
     if given.resume is None:
         recipe = _recipe(config_for(algorithm, given.config), flags, str(parser.usage))
-    elif flags or given.config or given.out:
-        parser.error("--resume takes no other options: the run's config.toml has them")
     else:
+        parser.add_argument("--workers", type=int)
+        given, flags = parser.parse_known_args(arguments[algorithm is not None :])
+        if flags or given.config or given.out:
+            parser.error("--resume takes no options but --workers: the run's config.toml has them")
         run = Run.open(given.resume)
         recipe = run.recipe
         config_for(algorithm, run.config_file)  # is it that algorithm's run?
@@ -54,11 +59,17 @@ def main(arguments: list[str]) -> int:
                 folder = run.folder
                 show(progress.decisions / recipe.settings.decisions, _note(progress))
 
-            run = finish(run, watch) if given.resume else start(recipe, given.out, watch)
+            if given.resume:
+                run = finish(run, watch, given.workers)
+            else:
+                run = start(recipe, given.out, watch)
     except (KeyboardInterrupt, Terminated):
         if folder:
             print(printable(f"Stopped. To carry on: stud train --resume {folder}"), file=sys.stderr)
         raise
+    except WorkerLost as error:
+        advice = f"; to carry on: stud train --resume {folder}" if folder else ""
+        raise WorkerLost(f"{error}{advice}") from None
     rows = [
         (r["opponent"], plus_minus(r["msb_per_hand"], r["ci95"])) for r in run.report["results"]
     ]

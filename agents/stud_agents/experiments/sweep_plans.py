@@ -7,6 +7,7 @@ from typing import Any
 
 from stud_agents.algorithms.finding import ALGORITHMS
 from stud_agents.training.recipes import Recipe, folded
+from stud_agents.training.workers import with_workers
 from stud_env.rules import SMALL_DEALS, refuse_unknown
 
 MAX_RUNS = 10_000
@@ -44,7 +45,8 @@ def plan(
         fixed = {"algorithm": algorithm, "rules": config.get("rules", {}) | GAMES.get(game, {})}
         fixed |= {"format": config["format"]} if "format" in config else {}
         for choice in _choices(settings, MAX_RUNS // len(seeds) - len(rows)):
-            recipes = [Recipe.of(settings | choice | fixed | {"seed": seed}) for seed in seeds]
+            each = (Recipe.of(settings | choice | fixed | {"seed": seed}) for seed in seeds)
+            recipes = list(map(with_workers, each))
             words = [f"{game}:"] * bool(game) + [
                 algorithm,
                 *(f"{k}={v}" for k, v in choice.items()),

@@ -8,21 +8,22 @@ from typing import Any
 from stud_agents import storage
 from stud_agents.algorithms import Algorithm
 from stud_agents.algorithms.finding import forget_edited_plug_ins, name_of_algorithm
-from stud_agents.algorithms.states import packed, unpacked
+from stud_agents.algorithms.states import packed
 from stud_agents.catalog import save_agent
 from stud_agents.measure.evaluation import evaluate
 from stud_agents.measure.exploitability.exact import exploitability
-from stud_agents.training.loop import Progress, learn
+from stud_agents.training.loop import Progress, learn, using_threads
 from stud_agents.training.recipes import Recipe, Source, config_for
 from stud_agents.training.runs import Run
 from stud_agents.training.tensorboard_log import TensorBoardLog
-from stud_env import Policy, Rules
+from stud_agents.training.workers import Team, follow_if_launched, launched_workers, with_workers
+from stud_env import THREADS, Policy, Rules
 from stud_env.policies import SCRIPTED
 
 Watcher = Callable[[Run, Progress], None]
 
 # What may be edited in a run's config.toml before it is resumed.
-MAY_CHANGE = "decisions", "device", "threads", "checkpoint_seconds"
+MAY_CHANGE = "decisions", "device", "threads", "workers", "checkpoint_seconds"
 
 
 def train(
@@ -34,7 +35,12 @@ def train(
     watch: Watcher | None = None,
     **settings: Any,
 ) -> Run:
-    """Train into a new folder. `rules` and the keyword settings override the config's."""
+    """Train into a new folder. `rules` and the keyword settings override the config's.
+
+    With no algorithm named, here or in the config, it is `deep-dcfr`. Under `torchrun`, the first
+    process gets the run, and the others exit when it is trained.
+    """
+    follow_if_launched()
     forget_edited_plug_ins()
     name = None if algorithm is None else name_of_algorithm(algorithm)
     values = config_for(name, config) | settings | ({"rules": rules} if rules else {})
@@ -42,22 +48,27 @@ def train(
 
 
 def start(recipe: Recipe, out: Path | None, watch: Watcher | None = None) -> Run:
-    learner = recipe.learner()  # first, so that a recipe that cannot run leaves no folder behind
-    return _carry_on(Run.create(recipe, out), recipe, learner, watch)
+    recipe = with_workers(recipe, launched_workers())
+    team = Team(recipe)  # first, so that a recipe that cannot run leaves no folder behind
+    return _carry_on(Run.create(recipe, out), team, watch)
 
 
-def resume(folder: Source, watch: Watcher | None = None) -> Run:
+def resume(folder: Source, watch: Watcher | None = None, *, workers: int | None = None) -> Run:
     """Finish a run from its last checkpoint, exactly as if it had never stopped.
 
-    A finished run trains on if the `decisions` in its config have been raised.
+    A finished run trains on if the `decisions` in its config have been raised. With another
+    number of `workers` it carries on too, though not exactly as it would have.
     """
+    follow_if_launched()
     forget_edited_plug_ins()
-    return finish(Run.open(Path(folder)), watch)
+    return finish(Run.open(Path(folder)), watch, workers)
 
 
-def finish(run: Run, watch: Watcher | None = None) -> Run:
+def finish(run: Run, watch: Watcher | None = None, workers: int | None = None) -> Run:
     """As `resume`, with a plug-in's code as it has been imported."""
-    return _carry_on(run, run.recipe, run.recipe.learner(), watch) if has_more_to_do(run) else run
+    if not has_more_to_do(run):
+        return run
+    return _carry_on(run, Team(with_workers(run.recipe, launched_workers() or workers)), watch)
 
 
 def has_more_to_do(run: Run) -> bool:
@@ -78,7 +89,7 @@ def _check_unchanged(run: Run, recipe: Recipe) -> None:
     saved = run.last_trained_by()
     if not recipe.code_digest:  # the user has deleted it, to go on with edited code
         saved = replace(saved, code_digest="")
-    edits = {name: getattr(recipe.settings, name) for name in MAY_CHANGE}
+    edits = {name: getattr(recipe.settings, name) for name in MAY_CHANGE if name in recipe.values()}
     if replace(saved, settings=replace(saved.settings, **edits)) != recipe:
         raise ValueError(
             f"{run.config_file} has been changed since the checkpoint was made; "
@@ -86,21 +97,25 @@ def _check_unchanged(run: Run, recipe: Recipe) -> None:
         )
 
 
-def _carry_on(run: Run, recipe: Recipe, learner: Algorithm, watch: Watcher | None) -> Run:
+def _carry_on(run: Run, team: Team, watch: Watcher | None) -> Run:
+    recipe, learner = team.recipe, team.learner
     settings, progress = recipe.settings, Progress()
+    all_threads = settings.threads or THREADS.get()
 
     def record(decisions: int, metrics: dict[str, float]) -> None:
         before, after = progress.decisions - decisions, min(progress.decisions, settings.decisions)
         points = [done * settings.reports // settings.decisions for done in (before, after)]
-        scores = _measure(learner.policy(), recipe) if points[0] < points[1] else {}
-        if scores:
+        scores = {}
+        if points[0] < points[1]:
+            with using_threads(all_threads):  # the other workers are waiting
+                scores = _measure(learner.policy(), recipe)
             clocks = {
                 key: getattr(progress, key) for key in ("decisions", "seconds", "cpu_seconds")
             }
             progress.curve.append(clocks | scores)
         log.add(progress.decisions, metrics | scores)
         if progress.iteration == 1:
-            packed(learner.state())  # a state that cannot be stored is found before the work
+            checkpoint()  # so that a state that cannot be stored is found before the work
 
     def write_report(**results: Any) -> None:
         run.write_report(
@@ -110,27 +125,32 @@ def _carry_on(run: Run, recipe: Recipe, learner: Algorithm, watch: Watcher | Non
     def checkpoint() -> None:
         if run.finished:
             write_report()  # the results are about to be those of an earlier agent
-        state = packed(learner.state())
+        state, *others = team.states()
         content = {"recipe": recipe.toml(), "progress": asdict(progress), "learner": state}
-        storage.save(run.checkpoint_file, storage.CHECKPOINT, content)
+        storage.save(run.checkpoint_file, storage.CHECKPOINT, content | {"other_workers": others})
         save_agent(run.agent_file, recipe.algorithm, settings, recipe.rules, learner, state)
         write_report()
 
+    def restore() -> Progress:
+        saved = storage.load(run.checkpoint_file, storage.CHECKPOINT)
+        afresh = {part: packed(learner.state()[part]) for part in saved.get("afresh", ())}
+        team.restore([saved["learner"] | afresh, *saved["other_workers"]])
+        return Progress(**saved["progress"])
+
     with run.sole_use():
-        if run.checkpoint_file.exists():
-            saved = storage.load(run.checkpoint_file, storage.CHECKPOINT)
-            progress = Progress(**saved["progress"])
-            afresh = {part: learner.state()[part] for part in saved.get("afresh", ())}
-            learner.restore(unpacked(saved.pop("learner")) | afresh)
-        log = TensorBoardLog(run.folder, progress.decisions)
-        learn(
-            learner,
-            settings,
-            progress,
-            record=record,
-            checkpoint=checkpoint,
-            watch=lambda: watch(run, progress) if watch else None,
-        )
+        if recipe != run.recipe:  # in its workers
+            run = run.with_recipe(recipe)
+        with team.working():
+            progress = restore() if run.checkpoint_file.exists() else progress
+            log = TensorBoardLog(run.folder, progress.decisions)
+            learn(
+                team,
+                team.share.settings,
+                progress,
+                record=record,
+                checkpoint=checkpoint,
+                watch=lambda: watch(run, progress) if watch else None,
+            )
         write_report(results=_final_results(run, recipe))
     return run
 

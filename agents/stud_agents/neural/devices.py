@@ -17,6 +17,12 @@ def choose_device(name: str) -> torch.device:
         raise ValueError(f"the device {name!r} cannot be used: {cause}") from None
 
 
+def device_for_worker(name: str, local_rank: int) -> str:
+    """The workers on a machine take its GPUs in turn, unless one was named."""
+    gpus = torch.cuda.device_count() if name in ("auto", "cuda") else 0
+    return f"cuda:{local_rank % gpus}" if gpus else name
+
+
 def has_bfloat16(device: torch.device) -> bool:
     """Whether torch runs it fast there. Where it is emulated, it is up to 230 times slower."""
     if device.type == "cuda":

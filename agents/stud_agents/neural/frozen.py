@@ -1,4 +1,4 @@
-"""A trained network's forward pass, compiled.
+"""A network's forward pass, compiled.
 
 Most of its inputs and activations are 0, and skipping those beats a dense matrix product. A row
 also gets the same answer in any batch, and a single row does not wait for torch.
@@ -43,7 +43,8 @@ def softmax(scores: Array, mask: Array, out: Array) -> None:
 
 @kernel
 def _forward(start: int, stop: int, weights: Array, sizes: Array, *rest: Array) -> None:
-    features, masks, probabilities, signals, values, units, active = rest
+    """Given masks, it writes probabilities. Otherwise, scores and the last hidden layer."""
+    features, masks, answers, summaries, signals, values, units, active = rest
     for first in range(start, stop, TILE):
         rows, block = min(TILE, stop - first), 0
         for row in range(rows):
@@ -56,8 +57,13 @@ def _forward(start: int, stop: int, weights: Array, sizes: Array, *rest: Array) 
                 block += sizes[layer] + 1
             for row in range(rows):
                 active[row] = list_active(signals[row], sizes[layer + 1], units[row], values[row])
+                for unit in range(summaries.shape[1] if layer == len(sizes) - 3 else 0):
+                    summaries[first + row, unit] = max(signals[row, unit], np.float32(0))
         for row in range(rows):
-            softmax(signals[row], masks[first + row], probabilities[first + row])
+            for action in range(NUM_ACTIONS):
+                answers[first + row, action] = signals[row, action]
+            if len(masks):
+                softmax(signals[row], masks[first + row], answers[first + row])
 
 
 class FrozenNetwork:
@@ -75,15 +81,25 @@ class FrozenNetwork:
         self._width = int(self.sizes.max()) + LANES
 
     def probabilities(self, features: Array, masks: Array) -> Array:
-        rows, inputs = len(features), self.sizes[0]
-        if features.shape != (rows, inputs) or masks.shape != (rows, NUM_ACTIONS):
-            raise ValueError(f"give {inputs} features and a mask for each row")
-        out = np.empty(masks.shape, np.float32)
+        """[rows, actions]: the softmax of the scores, over the actions in the masks."""
+        if masks.shape != (len(features), NUM_ACTIONS):
+            raise ValueError(f"give {self.sizes[0]} features and a mask for each row")
+        return self._run(features, masks, 0)[0]
+
+    def outputs(self, features: Array) -> tuple[Array, Array]:
+        """Each action's score, and the last hidden layer."""
+        return self._run(features, np.empty((0, NUM_ACTIONS), np.bool_), self.sizes[-2])
+
+    def _run(self, features: Array, masks: Array, summary: int) -> tuple[Array, Array]:
+        rows = len(features)
+        if features.shape != (rows, self.sizes[0]):
+            raise ValueError(f"give {self.sizes[0]} features for each row")
+        out = np.empty((rows, NUM_ACTIONS), np.float32), np.empty((rows, summary), np.float32)
 
         def forward(start: int, stop: int) -> None:
             shape = min(TILE, rows), self._width
             lists = np.empty(shape, np.float32), np.empty(shape, np.int32), np.empty(TILE, np.intp)
-            arrays = features, masks, out, np.empty(shape, np.float32), *lists
+            arrays = features, masks, *out, np.empty(shape, np.float32), *lists
             _forward(start, stop, self.weights, self.sizes, *arrays)
 
         in_parallel(forward, rows)

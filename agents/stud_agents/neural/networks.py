@@ -14,14 +14,16 @@ from torch.nn.functional import linear
 from stud_agents.features.features import Features, Version
 from stud_agents.neural.devices import choose_device, has_bfloat16
 from stud_agents.neural.frozen import FrozenNetwork
+from stud_agents.neural.shampoo import Shampoo
 from stud_agents.settings import Between
-from stud_agents.table_mix import TableSettings, misfits
+from stud_agents.table_mix import Coverage, TableSettings, misfits
 from stud_env import NUM_ACTIONS, Array, CompactPolicy, Rules
 from stud_env.policies import check_game, name_of
 from stud_env.rules import refuse_unknown
 
 MASKED = -1e9
 CRITIC_WIDTH = 64
+LARGE = 400_000  # weights
 VALUE_SCALE = 4.0  # small bets; near the spread of a hand's result
 
 
@@ -34,8 +36,8 @@ class NetworkSettings(TableSettings):
     batch_size: Annotated[int, Between(1, 2**20)] = 2048
     bfloat16: bool = True
     """Train in bfloat16 if the device has it, which is several times faster."""
-    features: Version = 2
-    """The inputs' version. Only runs of the first release use 1."""
+    features: Version = 3
+    """The inputs' version. Older ones are for the runs that began with them."""
 
 
 class Network(nn.Module):
@@ -71,23 +73,47 @@ class Network(nn.Module):
         self._frozen = FrozenNetwork(list(self.state().values()))
         return self
 
+    def snapshot(self) -> "Snapshot":
+        """What to play an iteration's hands by, a few rows at a time, without torch's overheads.
+
+        Only a large network is worth waiting for a GPU at each step of a hand.
+        """
+        large = sum(map(torch.numel, self.parameters())) > LARGE
+        on_gpu = large and self.head.weight.device.type != "cpu"
+        return self if on_gpu else FrozenNetwork(list(self.state().values()))
+
+    @property
+    def dtype(self) -> torch.dtype:
+        return torch.bfloat16 if self.autocast else torch.float32
+
     def tensor(self, array: Array) -> Tensor:
         return torch.from_numpy(array).to(self.head.weight.device)
 
     def summary(self, features: Tensor, before: Tensor | None = None) -> Tensor:
         """The last hidden layer, for bytes of features that follow any activations `before`."""
-        dtype = torch.bfloat16 if self.autocast else torch.float32
-        signal = features.to(dtype).div_(255)
-        if before is not None:
-            signal = torch.cat([before, signal], dim=1)
-        for layer in self.hidden:
-            weight, bias = (parameter.to(dtype) for parameter in layer.parameters())
-            signal = linear(signal, weight, bias).relu_()
+        dtype, (first, *rest) = self.dtype, self.hidden
+        if before is None:  # a batch has more features to scale than the layer has weights
+            signal, weight = features.to(dtype), first.weight / 255
+        else:
+            signal = torch.cat([before.to(dtype), (features / 255).to(dtype)], dim=1)
+            weight = first.weight
+        signal = linear(signal, weight.to(dtype), first.bias.to(dtype)).relu_()
+        for layer in rest:
+            signal = linear(signal, layer.weight.to(dtype), layer.bias.to(dtype)).relu_()
         return signal
 
     def read_out(self, summary: Tensor) -> tuple[Tensor, Tensor]:
         output = self.head(summary.float())
         return output[:, :NUM_ACTIONS], output[:, NUM_ACTIONS] * VALUE_SCALE
+
+    def scores(self, summary: Tensor) -> Tensor:
+        return torch.as_tensor(self.head(summary.float())[:, :NUM_ACTIONS])
+
+    @torch.no_grad()
+    def outputs(self, features: Array) -> tuple[Array, Array]:
+        """Each action's score, and the last hidden layer."""
+        summary = self.summary(self.tensor(features)).float()
+        return self.scores(summary).cpu().numpy(), summary.cpu().numpy()
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         return self.read_out(self.summary(features))
@@ -120,6 +146,7 @@ class Network(nn.Module):
 
 
 N = TypeVar("N", bound=Network)
+Snapshot = FrozenNetwork | Network
 
 
 class Critic(Network):
@@ -136,11 +163,15 @@ class Critic(Network):
 
 
 class Trainer(Generic[N]):
-    """A network with its optimiser."""
+    """A network with its optimiser: Adam, or with `shampoo` one that whitens the inputs."""
 
-    def __init__(self, network: N, settings: NetworkSettings) -> None:
-        self.network, self.settings = network, settings
-        self.optimiser = torch.optim.Adam(self.network.parameters(), fused=True)
+    def __init__(self, network: N, settings: NetworkSettings, shampoo: bool = False) -> None:
+        self.network, self.settings, self.shampoo = network, settings, shampoo
+        self.optimiser: torch.optim.Optimizer = (
+            Shampoo(network.parameters(), network.dtype)
+            if shampoo
+            else torch.optim.Adam(network.parameters(), fused=True)
+        )
 
     def anneal(self, progress: float) -> None:
         """Let the learning rate fall to a fiftieth over the run."""
@@ -154,7 +185,9 @@ class Trainer(Generic[N]):
         """One shuffled pass over the rows."""
         tensors = [self.network.tensor(column) for column in columns]
         order = self.network.tensor(rng.permutation(len(columns[0])))
-        for rows in order.tensor_split(max(1, round(len(order) / self.settings.batch_size))):
+        # Only the last batch is of another size, since torch prepares each new shape afresh.
+        size = self.settings.batch_size
+        for rows in order.tensor_split([size * n for n in range(1, round(len(order) / size))]):
             if len(rows):
                 yield [tensor.index_select(0, rows) for tensor in tensors]
 
@@ -162,7 +195,8 @@ class Trainer(Generic[N]):
         """One step down the loss, for any other networks that it depends on too."""
         torch.autograd.backward(loss)
         for trainer in self, *others:
-            nn.utils.clip_grad_norm_(trainer.network.parameters(), 1.0)
+            if not trainer.shampoo:  # whose steps are all one size
+                nn.utils.clip_grad_norm_(trainer.network.parameters(), 1.0)
             trainer.optimiser.step()
             trainer.optimiser.zero_grad()
 
@@ -184,26 +218,34 @@ class Trainer(Generic[N]):
 
 
 class NetworkPolicy(CompactPolicy):
-    """Plays by the softmax of a network's scores. With `any_table`, it was trained at all sorts."""
+    """Plays by the softmax of a network's scores. It may play the tables of its `coverage` too."""
 
     kind, ignores_order, ignores_suits = "network", True, True
 
-    def __init__(self, features: Features, network: Network, any_table: bool = False) -> None:
+    def __init__(
+        self, features: Features, network: Network, coverage: Coverage | None = None
+    ) -> None:
         self.rules, self.features = features.rules, features
-        self.network, self.any_table = network, any_table
+        self.network, self.coverage = network, coverage
+
+    def snapshot(self) -> Self:
+        """A faster copy, for as long as the network is not trained."""
+        policy = copy(self)
+        policy.network = self.network.snapshot()  # type: ignore[assignment]
+        return policy
 
     def play(self, compact: Array, masks: Array) -> Array:
         return self.network.probabilities(*self.features(compact, masks))
 
     def for_rules(self, rules: Rules) -> Self:
-        check_game(name_of(self), misfits(self.rules, rules, self.any_table))
+        check_game(name_of(self), misfits(self.rules, rules, self.coverage))
         policy = copy(self)
         policy.rules, policy.features = rules, Features(rules, self.features.version)
         return policy
 
     def content(self) -> dict[str, Any]:
         network = {"sizes": self.network.sizes, "weights": self.network.state()}
-        return network | {"features": self.features.version, "any_table": self.any_table}
+        return network | {"features": self.features.version, "coverage": self.coverage}
 
     @classmethod
     def from_content(cls, rules: Rules, content: dict[str, Any]) -> Self:
@@ -211,4 +253,5 @@ class NetworkPolicy(CompactPolicy):
         refuse_unknown("version of the features", [str(content["features"])], known)
         network = Network(content["sizes"])
         network.restore(content["weights"])
-        return cls(Features(rules, content["features"]), network.freeze(), content["any_table"])
+        coverage = content["coverage"] and Coverage(*content["coverage"])
+        return cls(Features(rules, content["features"]), network.freeze(), coverage)

@@ -14,7 +14,7 @@ class Reservoir:
     """Rows of features, a mask, a target for each action and a weight: features + 25 bytes each."""
 
     def __init__(self, capacity: int, features: int) -> None:
-        self.capacity, self.seen, self.mass = capacity, 0, 0.0
+        self.capacity, self.seen = capacity, 0
         self.columns = [
             np.zeros((capacity, features), np.uint8),
             np.zeros((capacity, NUM_ACTIONS), np.bool_),
@@ -39,31 +39,6 @@ class Reservoir:
             column[places[kept]] = values
         self.seen += len(features)
 
-    def add_in_proportion(
-        self,
-        rng: np.random.Generator,
-        features: Array,
-        masks: Array,
-        targets: Array,
-        weights: Array,
-    ) -> None:
-        """Keep each row in proportion to its weight, among all ever added so (Chao, 1982)."""
-        totals = weights.cumsum(dtype=np.float64)
-        self.mass += totals[-1]
-        share = totals[-1] / self.mass  # of the sample, that these rows are due
-        # Until it is full, the sample grows by what these rows would otherwise have replaced.
-        due = min(len(self) * share / (1 - share), len(weights)) if len(self) else len(weights)
-        added = min(round(due), self.capacity - len(self))
-        replaced = max(round(share * (len(self) + added)) - added, 0)
-        old = rng.choice(len(self), min(replaced, len(self)), replace=False)
-        places = np.concatenate([old, len(self) + np.arange(added)])
-        evenly = (np.arange(len(places)) + rng.random()) / max(len(places), 1)
-        rows = totals.searchsorted(evenly * totals[-1])
-        values = features.take(rows, 0), masks.take(rows, 0), targets.take(rows, 0), np.array(1)
-        for column, value in zip(self.columns, values, strict=True):
-            column[places] = value
-        self.seen += added
-
     def batches(
         self, rng: np.random.Generator, network: Network, batches: int, size: int
     ) -> Iterator[list[Tensor]]:
@@ -77,16 +52,16 @@ class Reservoir:
 
     def state(self) -> dict[str, Any]:
         columns = [column[: len(self)] for column in self.columns]
-        return {"seen": self.seen, "mass": self.mass, "columns": columns}
+        return {"seen": self.seen, "columns": columns}
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.seen, self.mass = state["seen"], state.get("mass", 0.0)
+        self.seen = state["seen"]
         for column, saved in zip(self.columns, state["columns"], strict=True):
-            column[: len(saved)] = saved
+            column[: len(saved)] = saved[: self.capacity]
 
 
 def imitation_loss(
-    network: Network, features: Tensor, masks: Tensor, targets: Tensor, weights: Tensor
+    network: Network, features: Tensor, masks: Tensor, targets: Tensor, weights: Tensor | int = 1
 ) -> Tensor:
     """The cross-entropy whose minimum is the weighted average of the target policies."""
     log_policy, _ = network.log_policy(features, masks)

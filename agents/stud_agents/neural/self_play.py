@@ -1,42 +1,63 @@
-"""What the learners with a critic share: the tables of an iteration, and a scale for each pot."""
+"""What the learners with a critic share: an iteration's tables, and its hands with their values."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
+import torch
 
-from stud_agents.neural.networks import NetworkSettings
-from stud_agents.settings import Between, Hands
-from stud_agents.table_mix import any_table, deal_mixed, misfits
-from stud_env import Array, Rules, Tables
+from stud_agents.features.features import Features
+from stud_agents.neural.networks import Critic, NetworkSettings, Snapshot
+from stud_agents.neural.rollouts import Rollout, Turn, roll_out
+from stud_agents.settings import Between, Hands, WorkerSettings
+from stud_agents.table_mix import Coverage, deal_mixed
+from stud_env import Array, Policy, Rules, Tables
+from stud_env.rules import MAX_SEATS
 
-SORTS = 4  # of table in each iteration, when training for any
+Seats = Annotated[int, Between(2, MAX_SEATS)]
+ROWS_AT_A_TIME = 2048  # for the critic: they stay in the cache, and torch meets few shapes
 
 
 @dataclass(frozen=True)
-class SelfPlaySettings(NetworkSettings):
-    learning_rate: Annotated[float, Between(1e-9, 1)] = 3e-3
+class SelfPlaySettings(WorkerSettings, NetworkSettings):
     hands: Hands = 2048
     """Hands played in each iteration."""
     any_table: bool = False
-    """Train at two to eight seats and all sorts of stakes, for an agent that plays them all."""
+    """Train at many sizes of table and all sorts of stakes, for an agent that plays them all."""
+    fewest_seats: Seats = 2
+    """With any_table, the smallest."""
+    most_seats: Seats = MAX_SEATS
+    """With any_table, the largest."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.fewest_seats > self.most_seats:
+            raise ValueError(f"fewest_seats is more than most_seats, which is {self.most_seats}")
+        if not self.any_table and (self.fewest_seats, self.most_seats) != (2, MAX_SEATS):
+            raise ValueError("fewest_seats and most_seats need any_table")
 
 
-def check_any_table(settings: SelfPlaySettings, rules: Rules) -> None:
-    unusual = rules.solvable or settings.features < 2 or misfits(rules, rules, any_table=True)
-    if settings.any_table and unusual:
-        raise ValueError("any_table needs the full game, at usual stakes, and features = 2")
+def coverage_of(settings: SelfPlaySettings, rules: Rules) -> Coverage | None:
+    """The tables that a run trains for; None, if that is only the rules' own."""
+    if not settings.any_table:
+        return None
+    narrow = (0.5, 2, 4) if settings.features < 3 else ()  # the stakes that those can tell apart
+    coverage = Coverage(settings.fewest_seats, settings.most_seats, *narrow)
+    unusual = coverage._replace(fewest_seats=2, most_seats=MAX_SEATS).lacks(rules)
+    if unusual or rules.solvable or settings.features < 2:
+        raise ValueError("any_table needs the full game, at usual stakes, and features past 1")
+    return coverage
 
 
 def deal_tables(
     settings: SelfPlaySettings, rules: Rules, rng: np.random.Generator
 ) -> Iterator[Tables]:
-    """An iteration's `hands`, dealt: in the game itself, or with `any_table` in several sorts."""
-    games = [any_table(rules, rng) for _ in range(SORTS)] if settings.any_table else [rules]
-    for game in games:
-        share = 2 / game.num_players / SORTS if settings.any_table else 1
-        tables = Tables(game, max(round(settings.hands * share), 1), "compact")
+    """An iteration's `hands`, dealt. With `any_table`, a hand counts for more at more seats."""
+    coverage = coverage_of(settings, rules)
+    for game, share in coverage.games(rules, rng) if coverage else [(rules, 1.0)]:
+        hands = settings.hands * share * (4 / (game.num_players + 2) if coverage else 1)
+        tables = Tables(game, max(round(hands), 1), "compact")
         deal_mixed(tables, settings.short_stacks, rng)
         yield tables
 
@@ -44,3 +65,55 @@ def deal_tables(
 def pot_scales(pots: Array, power: float) -> Array:
     """How the noise of a result grows with the pot, which is in small bets."""
     return np.asarray(((pots + 1) / 4) ** power)
+
+
+class Seen(NamedTuple):
+    """A row for each decision of a rollout."""
+
+    features: Array
+    hidden: Array
+    """What the critic sees besides."""
+    masks: Array
+    scores: Array
+    """The network's, for each action."""
+    worth: Array
+    """The critic's, likewise."""
+    pots: Array
+    """In small bets."""
+    so_far: Array
+    """What the seat has won by then, in small bets: minus what it has put in."""
+
+
+def play_for_critic(
+    tables: Tables,
+    features: Features,
+    actor: Snapshot,
+    critic: Critic,
+    choose: Callable[[Turn, Array, Array, Array], Array],
+    rng: np.random.Generator,
+    seating: Array | None = None,
+    opponents: Sequence[Policy] = (),
+    until: int | None = None,
+) -> tuple[Rollout, Seen]:
+    """As `roll_out`, where `choose(turn, features, masks, scores)` gives the probabilities.
+
+    The critic waits until the hands are over, so the rollout's `values` are left for the caller.
+    """
+
+    def behave(turn: Turn) -> tuple[Array, Array, dict[str, Array]]:
+        inputs, masks = features(turn.observations, turn.masks)
+        scores, summary = actor.outputs(inputs)
+        kept = {"features": inputs, "masks": masks, "scores": scores, "summary": summary}
+        kept["states"] = tables.observe(turn.tables, sees_all=True)[0]
+        kept["so_far"] = tables.rewards(turn.tables)[np.arange(len(masks)), turn.seats]
+        return choose(turn, inputs, masks, scores), np.zeros(len(masks), np.float32), kept
+
+    rollout = roll_out(tables, behave, rng, seating, opponents, until)
+    inputs, masks, scores, summary, states, so_far = rollout.kept.values()
+    rollout.kept.clear()
+    hidden = features.hidden(states, masks)
+    with torch.no_grad():
+        parts = (critic.tensor(column).split(ROWS_AT_A_TIME) for column in (summary, hidden))
+        worth = torch.cat(list(map(critic.values, *parts))).cpu().numpy()
+    chips = tables.layout.pots(states), so_far.astype(np.float32)
+    return rollout, Seen(inputs, hidden, masks, scores, worth, *chips)

@@ -7,11 +7,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from typing import Any, Protocol
 
 import numpy as np
 from numba.core import event
+from threadpoolctl import ThreadpoolController
 
-from stud_agents.algorithms import Algorithm
 from stud_agents.settings import Settings
 from stud_env import THREADS, Array
 
@@ -23,7 +24,17 @@ class Terminated(SystemExit):
         super().__init__(128 + signal.SIGTERM)
 
 
+class WorkerLost(ChildProcessError):
+    """Another process of the run has ended."""
+
+
 STOPS = {signal.SIGINT: KeyboardInterrupt, signal.SIGTERM: Terminated}
+OTHERS_CPU_SECONDS = "other_workers_cpu_seconds"  # a metric, which the clocks take in
+
+
+class Learner(Protocol):
+    def iterate(self, rng: np.random.Generator, progress: float) -> tuple[int, dict[str, float]]:
+        """As an `Algorithm` does."""
 
 
 @dataclass
@@ -38,7 +49,7 @@ class Progress:
 
 
 def learn(
-    learner: Algorithm,
+    learner: Learner,
     settings: Settings,
     progress: Progress,
     *,
@@ -47,7 +58,7 @@ def learn(
     watch: Callable[[], None] = lambda: None,
 ) -> None:
     """Use up the budget. After each iteration: `record`, `checkpoint` if it is due, and `watch`."""
-    with _threads(settings.threads), _deferred_stop() as stops:
+    with using_threads(settings.threads), _deferred_stop() as stops:
         saved_at = time.monotonic()
         while progress.decisions < settings.decisions and not stops:
             record(*_iterate(learner, settings, progress))
@@ -79,14 +90,20 @@ def _clocks() -> Array:
     return np.array([time.perf_counter(), time.process_time()])
 
 
-def _iterate(
-    learner: Algorithm, settings: Settings, progress: Progress
-) -> tuple[int, dict[str, float]]:
+def timed(work: Callable[..., Any], *arguments: Any) -> tuple[Any, float, float]:
+    """The result, and the seconds and processor seconds that it took, without compiling."""
     began = _clocks()
-    rng = np.random.default_rng([settings.seed, progress.iteration])
     with event.install_listener("numba:compiler_lock", _Compiling()) as compiling:
-        outcome = learner.iterate(rng, progress.decisions / settings.decisions)
-    seconds, cpu_seconds = (_clocks() - began - compiling.spent).tolist()
+        outcome = work(*arguments)
+    return outcome, *(_clocks() - began - compiling.spent).tolist()
+
+
+def _iterate(
+    learner: Learner, settings: Settings, progress: Progress
+) -> tuple[int, dict[str, float]]:
+    rng = np.random.default_rng([settings.seed, progress.iteration])
+    share = progress.decisions / settings.decisions
+    outcome, seconds, cpu_seconds = timed(learner.iterate, rng, share)
     if not (isinstance(outcome, tuple) and len(outcome) == 2 and isinstance(outcome[1], dict)):
         raise ValueError(f"iterate must return the decisions used and a dict, not {outcome!r}")
     decisions, metrics = outcome
@@ -95,18 +112,25 @@ def _iterate(
     progress.iteration += 1
     progress.decisions += int(decisions)
     progress.seconds += seconds
-    progress.cpu_seconds += cpu_seconds
+    progress.cpu_seconds += cpu_seconds + metrics.pop(OTHERS_CPU_SECONDS, 0)
     return int(decisions), metrics
 
 
 @contextmanager
-def _threads(threads: int) -> Iterator[None]:
+def using_threads(threads: int) -> Iterator[None]:
+    """For kernels and torch alike. With 0, they stay as they are."""
     with ExitStack() as undo:
         if threads:
             undo.callback(THREADS.reset, THREADS.set(threads))
         if threads and (torch := sys.modules.get("torch")):
             undo.callback(torch.set_num_threads, torch.get_num_threads())
             torch.set_num_threads(threads)
+        if threads == 1 and torch:
+            # On Arm, torch's matrix products keep the threads that they had when it was imported.
+            for openmp in ThreadpoolController().select(prefix="libgomp").lib_controllers:
+                set_levels = openmp.dynlib.omp_set_max_active_levels
+                undo.callback(set_levels, openmp.dynlib.omp_get_max_active_levels())
+                set_levels(0)
         yield
 
 

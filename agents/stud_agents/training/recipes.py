@@ -22,6 +22,7 @@ from stud_env.files import read_text
 from stud_env.rules import refuse_unknown, whole_number
 
 MAX_BYTES = 2**20
+DEFAULT_ALGORITHM = "deep-dcfr"
 
 _HERE = Path(__file__).parents[1]
 RECIPES = _HERE / "configs" if (_HERE / "configs").is_dir() else _HERE.parents[1] / "configs"
@@ -154,4 +155,4 @@ def config_for(algorithm: str | None, source: Source | None) -> dict[str, Any]:
     config = {} if source is None else read_config(source)
     if algorithm is not None and config.setdefault("algorithm", algorithm) != algorithm:
         raise ValueError(f"{source} is a recipe for {config['algorithm']}, not {algorithm}")
-    return config
+    return {"algorithm": DEFAULT_ALGORITHM} | config

@@ -59,9 +59,13 @@ class Run:
         run._check_empty()  # before a lock is left in somebody else's folder
         with run.sole_use():
             run._check_empty()
-            with replacing(run.config_file) as draft:
-                draft.write_text(recipe.toml(), encoding="utf-8")
-        return run
+            return run.with_recipe(recipe)
+
+    def with_recipe(self, recipe: Recipe) -> "Run":
+        """Write the config."""
+        with replacing(self.config_file) as draft:
+            draft.write_text(recipe.toml(), encoding="utf-8")
+        return Run(self.folder)
 
     @classmethod
     def open(cls, folder: Path) -> "Run":

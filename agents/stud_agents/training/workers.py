@@ -1,0 +1,169 @@
+"""One run, shared among processes.
+
+Each worker learns from its own share of an iteration's hands, and then all take the mean of their
+networks' weights (local SGD: Stich, 2019). That is one exchange an iteration, where sharing the
+gradients would take one a batch. The first worker leads: it alone has the run's folder.
+"""
+
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from stud_agents.algorithms import Algorithm
+from stud_agents.algorithms.states import packed, unpacked
+from stud_agents.settings import WorkerSettings
+from stud_agents.training.loop import OTHERS_CPU_SECONDS, STOPS, timed, using_threads
+from stud_agents.training.recipes import Recipe, parse_config
+from stud_env import THREADS
+
+if TYPE_CHECKING:
+    from stud_agents.training.group import Group
+
+# By default a worker gets at least so much: smaller batches learn less, and starting takes seconds.
+LEAST_BATCH, LEAST_DECISIONS = 256, 500_000
+
+
+def launched_workers() -> int | None:
+    """How many processes `torchrun` has started, if it started this one."""
+    return int(os.environ["WORLD_SIZE"]) if "TORCHELASTIC_RUN_ID" in os.environ else None
+
+
+def follow_if_launched() -> None:
+    """Under `torchrun`, every process but the first works for that one, and then exits."""
+    if launched_workers() and int(os.environ["RANK"]):
+        from stud_agents.training import group
+
+        with group.join() as joined:
+            follow(joined)
+        sys.exit(0)
+
+
+def with_workers(recipe: Recipe, workers: int | None = None) -> Recipe:
+    """The recipe with a definite number of workers: `workers`, or its own, or the default."""
+    settings: Any = recipe.settings
+    if not isinstance(settings, WorkerSettings):
+        if workers not in (None, 1):
+            raise ValueError(f"{recipe.algorithm} trains in one process, not in {workers}")
+        return recipe
+    batches = getattr(settings, "batch_size", sys.maxsize) // LEAST_BATCH
+    useful = min(settings.threads or THREADS.get(), batches, settings.decisions // LEAST_DECISIONS)
+    importable = not recipe.algorithm.startswith("__main__:")
+    workers = (settings.workers if workers is None else workers) or max(useful * importable, 1)
+    if workers > 1 and not importable:
+        raise ValueError(f"other workers cannot import {recipe.algorithm}: put it in a module")
+    return replace(recipe, settings=replace(settings, workers=workers))
+
+
+def share_of(recipe: Recipe, local_rank: int = 0) -> Recipe:
+    """What one worker trains by. `local_rank` is its number on its machine."""
+    settings = recipe.settings
+    if not isinstance(settings, WorkerSettings) or settings.workers < 2:
+        return recipe
+    from stud_agents.neural.devices import device_for_worker  # torch is slow
+
+    shares: dict[str, Any] = {
+        name: -(-getattr(settings, name) // settings.workers) for name in settings.divided
+    }
+    here = int(os.environ.get("LOCAL_WORLD_SIZE", settings.workers))
+    shares["threads"] = max((settings.threads or THREADS.get()) // here, 1)
+    shares["device"] = device_for_worker(settings.device, local_rank)
+    return replace(recipe, settings=replace(settings, **shares))
+
+
+class Team:
+    """A run's learners, as the leader sees them. Within `working()`, it trains as one does."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe, self.share = recipe, share_of(recipe)
+        settings = recipe.settings
+        self.size = settings.workers if isinstance(settings, WorkerSettings) else 1
+        self.learner: Algorithm = self.share.learner()
+        self.group: Group | None = None
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            if self.size > 1:
+                from stud_agents.training import group
+
+                local = launched_workers() is None
+                self.group = stack.enter_context(group.start(self.size) if local else group.join())
+                self._tell(recipe=self.recipe.toml())
+            try:
+                yield
+            except (KeyboardInterrupt, SystemExit):
+                if launched_workers():  # they would take the leader's exit for a fault
+                    self._tell(do="stop")
+                raise
+            self._tell(do="stop")
+
+    def _tell(self, **message: Any) -> None:
+        for rank in range(1, self.size):
+            assert self.group is not None
+            self.group.send(message, rank)
+
+    def iterate(self, rng: np.random.Generator, progress: float) -> tuple[int, dict[str, float]]:
+        if self.group is None:
+            return self.learner.iterate(rng, progress)
+        seed = int(rng.integers(2**63))
+        self._tell(do="iterate", seed=seed, progress=progress)
+        return _iterate(self.learner, self.group, seed, progress)
+
+    def states(self) -> list[Any]:
+        """Each worker's, packed."""
+        self._tell(do="report")
+        others = [self.group.receive(r)["state"] for r in range(1, self.size) if self.group]
+        return [packed(self.learner.state()), *others]
+
+    def restore(self, states: list[Any]) -> None:
+        """From the packed states of any number of workers."""
+        if len(states) != self.size:
+            states = [_regrouped(states, rank, self.size) for rank in range(self.size)]
+        for rank in range(1, self.size):
+            assert self.group is not None
+            self.group.send({"do": "restore", "state": states[rank]}, rank)
+        self.learner.restore(unpacked(states[0]))
+
+
+def _regrouped(states: list[Any], rank: int, workers: int) -> Any:
+    """One worker's state, from another number of them. The reservoirs' rows are dealt out again."""
+    own = states[rank % len(states)]
+    if not isinstance(own, dict):
+        return own
+    if own.keys() != {"seen", "columns"}:
+        return {key: _regrouped([each[key] for each in states], rank, workers) for key in own}
+    columns = zip(*(each["columns"] for each in states), strict=True)
+    seen = len(range(rank, sum(each["seen"] for each in states), workers))
+    return {"seen": seen, "columns": [np.concatenate(parts)[rank::workers] for parts in columns]}
+
+
+def _iterate(
+    learner: Algorithm, group: "Group", seed: int, progress: float
+) -> tuple[int, dict[str, float]]:
+    rng = np.random.default_rng([seed, group.rank])
+    (decisions, metrics), _, cpu_seconds = timed(learner.iterate, rng, progress)
+    totals = group.average(learner.shared_networks(), [decisions, cpu_seconds * (group.rank > 0)])
+    return int(totals[0]), metrics | {OTHERS_CPU_SECONDS: totals[1]}
+
+
+def follow(group: "Group") -> None:
+    """Do as the leader says until it is done. It alone heeds Ctrl-C and SIGTERM."""
+    for number in STOPS:
+        signal.signal(number, signal.SIG_IGN)
+    recipe = Recipe.of(parse_config(group.receive(0)["recipe"], "the leader's recipe"))
+    share = share_of(recipe, int(os.environ.get("LOCAL_RANK", group.rank)))
+    learner = share.learner()
+    with using_threads(share.settings.threads):
+        while (message := group.receive(0))["do"] != "stop":
+            if message["do"] == "iterate":
+                _iterate(learner, group, message["seed"], message["progress"])
+            elif message["do"] == "report":
+                group.send({"state": packed(learner.state())}, 0)
+            else:
+                learner.restore(unpacked(message["state"]))

@@ -118,8 +118,9 @@ class StudGame(pyspiel.Game):  # type: ignore[misc]
     def __init__(self, parameters: dict[str, Any] | None = None) -> None:
         parameters = parameters or {}
         given = {k: v for k, v in parameters.items() if v or k not in FOLLOWING}
-        players = given.pop("players", 2)
-        if given.setdefault("num_players", players) != players != 2:
+        usual = self.fixed.get("num_players", 2)
+        players = given.pop("players", usual)
+        if given.setdefault("num_players", players) != players != usual:
             raise ValueError(f"players is {players}, but num_players is {given['num_players']}")
         self.rules = rules = Rules.of(**self.fixed | given)
         seats, most = rules.num_players, min(Layout.of(rules).scale, max(rules.starting_stacks))
@@ -304,7 +305,7 @@ def _register(name: str, fixed: dict[str, Any]) -> None:
         information=kinds.Information.IMPERFECT_INFORMATION,
         utility=kinds.Utility.ZERO_SUM,
         reward_model=kinds.RewardModel.TERMINAL,
-        max_num_players=2 if usual.solvable else MAX_SEATS,
+        max_num_players=2 + usual.micro_game if usual.solvable else MAX_SEATS,
         min_num_players=2,
         provides_information_state_string=True,
         provides_information_state_tensor=True,

@@ -73,11 +73,14 @@ SMALL_DEALS = {  # by the field of Rules that chooses each
     "mini_game": Deal("mini", "JQKA", "hs", 1, 4, 7),
     "midi_game": Deal("midi", "TJQKA", "hs", 1, 5, 5, open_pair_big_bet=False),
 }
+THREE_HANDED_MICRO = SMALL_DEALS["micro_game"]._replace(ranks="JQKA")  # so that cards stay unseen
 
 
-def small_game(field: str) -> dict[str, Any]:
+def small_game(field: str, seats: int = 2) -> dict[str, Any]:
     """The fields of Rules that make a small game as it is usually played."""
-    return {field: True, "max_raises": 1, "open_pair_big_bet": SMALL_DEALS[field].open_pair_big_bet}
+    raises = 0 if seats == 3 else 1  # with three seats, one raise makes the tree ten times as large
+    open_pair = SMALL_DEALS[field].open_pair_big_bet
+    return {field: True, "max_raises": raises, "open_pair_big_bet": open_pair}
 
 
 class Game(NamedTuple):
@@ -197,17 +200,18 @@ class Rules:
                 raise ValueError(f"{field.name} must be a probability from 0 to 1, not {value!r}")
         if sum(getattr(self, name) for name in SMALL_DEALS) > 1:
             raise ValueError(f"set at most one of {', '.join(SMALL_DEALS)}")
-        if self.solvable and (self.num_players != 2 or self.variant != "high" or self.untidy):
+        seats, most = ("two- or three-handed", 3) if self.micro_game else ("heads-up", 2)
+        if self.solvable and (self.num_players > most or self.variant != "high" or self.untidy):
             size = self.deal.size
-            raise ValueError(f"the {size} game is heads-up stud high, without irregularities")
+            raise ValueError(f"the {size} game is {seats} stud high, without irregularities")
 
     def __str__(self) -> str:
         seats = "heads-up" if self.num_players == 2 else f"{self.num_players}-handed"
-        name = (
-            f"{self.deal.size} stud" if self.solvable else f"{seats} {_VARIANT_NAMES[self.variant]}"
-        )
+        name = f"{seats} {_VARIANT_NAMES[self.variant]}"
+        if self.solvable:
+            name = f"{seats} " * (self.num_players > 2) + f"{self.deal.size} stud"
         stacks = [self.stacks] if isinstance(self.stacks, int) else self.stacks
-        usual = Rules.named(**{field: getattr(self, field) for field in SMALL_DEALS})
+        usual = Rules.named(**{field: getattr(self, field) for field in ('num_players', *SMALL_DEALS)})
         said = ("num_players", "variant", "stacks", *Stakes._fields)
         options = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in said}
         return ", ".join(
@@ -239,7 +243,8 @@ class Rules:
     def named(cls, **options: Any) -> Self:
         """The rules that a config or flags name, where a small game brings its own defaults."""
         chosen = next(filter(options.get, SMALL_DEALS), None)
-        return cls.of(**(small_game(chosen) if chosen else {}) | options)
+        usual = small_game(chosen, options.get("num_players", 2)) if chosen else {}
+        return cls.of(**usual | options)
 
     @classmethod
     def card_room(cls, **options: Any) -> Self:
@@ -254,7 +259,10 @@ class Rules:
 
     @classmethod
     def micro(cls, **options: Any) -> Self:
-        """The smallest: queen to ace in two suits, a door card, and then a river dealt down."""
+        """The smallest: queen to ace in two suits, a door card, and then a river dealt down.
+
+        With `num_players=3`, the jacks are in the deck too, and a bet cannot be raised.
+        """
         return cls.named(**{"micro_game": True} | options)
 
     @classmethod
@@ -303,6 +311,8 @@ class Rules:
     @cached_property
     def deal(self) -> Deal:
         """The deck and the streets. Nothing else reads the three flags that choose them."""
+        if self.micro_game and self.num_players == 3:
+            return THREE_HANDED_MICRO
         return next((deal for name, deal in SMALL_DEALS.items() if getattr(self, name)), FULL_DEAL)
 
     @property

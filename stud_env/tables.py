@@ -148,6 +148,12 @@ class Tables:
     def streets(self) -> Array:
         return self.records["street"].astype(np.int64)
 
+    @property
+    def live(self) -> Array:
+        """[tables, seats]: whether the seat's hand is still in play."""
+        seats = np.arange(self.rules.num_players)
+        return np.asarray(self.records["live"][:, None] >> seats & 1, np.bool_)
+
     def waiting(self) -> Array:
         """The indices of the tables at which a seat is to act."""
         return np.flatnonzero(self.records["actor"] != NOBODY)

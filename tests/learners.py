@@ -14,7 +14,7 @@ NETWORK = {
     "bfloat16": False,
 }
 SMALL = {
-    "deep-dcfr": NETWORK | {"hands": 1024, "reservoir": 5000},
+    "deep-dcfr": NETWORK | {"hands": 1024, "learning_rate": 2e-3},
     "ppo": NETWORK | {"hands": 512, "magnet_share": 0.3},
     "nfsp": NETWORK | {"hands": 512, "reservoir": 5000, "response_share": 0.5},
     "deep-cfr": NETWORK | {"traversals": 256, "reservoir": 5000},

@@ -22,7 +22,7 @@ from stud_env import Agent, Policy, Rules
 from stud_env.policies import SCRIPTED, check_game, name_of, rules_of_policy
 from stud_env.rules import MAX_SEATS
 
-SOLVER = "solver"
+SOLVER, BLUEPRINT = "solver", "blueprint"
 YARDSTICK = "yardstick"  # the opponent that scores are given against: it never changes
 AGENT_FILE = "agent.safetensors"
 WEIGHTS = Path(__file__).parent / "weights"
@@ -58,9 +58,13 @@ def save_agent(
 def load_agent(name: str, rules: Rules) -> Policy | None:
     """The entry point behind `stud_env.load_policy`."""
     if name == SOLVER or _blueprint_in(name):
-        solver = Solver(_blueprint_in(name) or _shipped_blueprint(rules), rules)
+        solver = Solver(_blueprint_in(name) or _shipped_blueprint(name, rules), rules)
         solver.__name__ = name
         return solver
+    if name == BLUEPRINT:
+        blueprint: Any = load_agent(_shipped_blueprint(name, rules), rules)
+        blueprint.__name__ = name
+        return cast(Policy, blueprint)
     files = _shipped_files(name) or _stored_files(name)
     if not files:
         return None
@@ -83,25 +87,20 @@ def _read(path: Path, rules: Rules) -> Any:
 
 def strongest_agent(rules: Rules) -> str:
     """The name of the agent, of those that come with the package, that is hardest to exploit."""
-    trained = _best_trained(rules)
-    if rules.num_players > 2:
-        return trained or "heuristic"
-    return SOLVER if trained else f"{SOLVER}+heuristic"
+    return SOLVER if _best_trained(rules) else f"{SOLVER}+heuristic"
 
 
 def _best_trained(rules: Rules) -> str | None:
     return next((name for name in SHIPPED if not _nearest(_shipped_files(name), rules)[0]), None)
 
 
-def _shipped_blueprint(rules: Rules) -> str:
-    """What plain `solver` plays as before it searches."""
+def _shipped_blueprint(name: str, rules: Rules) -> str:
+    """What `blueprint` plays as, and so what `solver` does before it searches."""
     if trained := _best_trained(rules):
         return trained
     reasons, _ = _nearest(_shipped_files(next(iter(SHIPPED))), rules)
-    raise ValueError(
-        f"{SOLVER} has no trained agent to stand on in this game ({'; '.join(reasons)}): "
-        f"name one, as in {SOLVER}+heuristic"
-    )
+    advice = f": name one, as in {SOLVER}+heuristic" * (name == SOLVER)
+    raise ValueError(f"{name} has no trained agent for this game ({'; '.join(reasons)}){advice}")
 
 
 def rules_for(agents: Sequence[Agent], seats: int = 2, **given: Any) -> Rules:
@@ -156,7 +155,7 @@ def _shipped_files(name: str) -> list[Path]:
 
 def _stored_files(name: str) -> list[Path]:
     path = Path(name)
-    if name in (SOLVER, *SCRIPTED, *SHIPPED) or not path.exists():
+    if name in (SOLVER, BLUEPRINT, *SCRIPTED, *SHIPPED) or not path.exists():
         return []
     if path.is_dir() and not (path / AGENT_FILE).exists():
         raise ValueError(f"{name} is not a run's folder: it has no {AGENT_FILE}")

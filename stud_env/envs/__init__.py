@@ -12,6 +12,7 @@ GAMES: list[tuple[str, str, dict[str, Any]]] = [
     ("Razz", "razz", {"variant": "razz"}),
     ("StudHiLo", "stud_hi_lo", {"variant": "hilo"}),
     *((f"{d.size.title()}Stud", f"{d.size}_stud", small_game(f)) for f, d in SMALL_DEALS.items()),
+    ("MicroStud3", "micro_stud_3", small_game("micro_game", 3) | {"num_players": 3}),
 ]
 
 

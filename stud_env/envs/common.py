@@ -26,6 +26,7 @@ _NAMES = {"high": "seven_card_stud", "razz": "razz", "hilo": "stud_hi_lo"}
 def metadata_of(rules: Rules, suffix: str = "") -> dict[str, Any]:
     """A new one for each environment, since wrappers write in it."""
     name = f"{rules.deal.size}_stud" if rules.solvable else _NAMES[rules.variant]
+    name += "_3" * (rules.solvable and rules.num_players == 3)
     return {
         "name": f"{name}{suffix}_v{ENV_VERSION}",
         "render_modes": list(MODES),

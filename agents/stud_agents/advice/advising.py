@@ -64,6 +64,10 @@ class Advice:
     """The equity that a call needs; 0 where there is nothing to call."""
     opponents: list[Opponent]
     rules: Rules
+    best: str = ""
+    """The action of the highest value."""
+    habit: str = ""
+    """The agent's likeliest action, if its value is clearly lower than that."""
 
 
 class Position:
@@ -87,6 +91,9 @@ class Position:
             state.range(each.seat, "random", in_order=True).without(down) if surprising else each
             for each, surprising in zip(found, self.surprising, strict=True)
         ]
+        seen = (part[None] for part in hand.observe(self.seat, "compact").values())
+        (self.plays,) = ask(self.agent, *seen)
+        """The agent's probability for each action."""
         self.exact = can_be_exact(state.hand)
         self.plays_on = self.agent if self.exact else self.agent.blueprint
 
@@ -99,6 +106,11 @@ class Position:
 
 def interval(samples: Array) -> float:
     return ci95(samples, np.ptp(samples) / 2) if len(samples) > 1 else 0.0
+
+
+def is_clear(differences: Array) -> bool:
+    """Whether one value is above another by more than their interval, and than rounding."""
+    return bool(differences.mean() > interval(differences) + 0.005)
 
 
 def advise(
@@ -116,8 +128,7 @@ def advise(
     hand = hand_of(spot, rules, agent)
     agent = strongest_agent(hand.rules) if agent is None else agent
     position, rng = Position(hand, agent), np.random.default_rng(seed)
-    seen = hand.observe(position.seat)
-    (plays,) = ask(position.agent, seen["observation"][None], seen["action_mask"][None])
+    plays = position.plays
     values = position.values(whole_number("samples", samples, 100, 10**5), rng)
     choices = [
         Choice(action.name, float(plays[action]), float(own.mean()), interval(own))
@@ -131,7 +142,10 @@ def advise(
     about = name_of(agent), position.seat, hand.street, position.cards
     played_by = name_of(agent if position.plays_on is position.agent else position.plays_on)
     how = position.exact, played_by
-    return Advice(*about, choices, *how, *equity, price_of(hand), opponents, hand.rules)
+    best, habit = values.mean(axis=1).argmax(), plays[hand.legal_actions()].argmax()
+    lost = values[best] - values[habit]
+    verdict = choices[best].action, choices[habit].action * is_clear(lost)
+    return Advice(*about, choices, *how, *equity, price_of(hand), opponents, hand.rules, *verdict)
 
 
 def price_of(hand: Hand) -> float:

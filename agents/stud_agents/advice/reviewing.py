@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from math import hypot
+from typing import Literal
 
 import numpy as np
 
-from stud_agents.advice.advising import Position, interval
+from stud_agents.advice.advising import Position, interval, is_clear
 from stud_agents.catalog import strongest_agent
 from stud_env import Action, Agent, Hand, Policy, Rules, load_policy
 from stud_env.history import History, HistoryError, Replay, check_files
@@ -17,6 +18,7 @@ from stud_env.policies import name_of
 from stud_env.rules import whole_number
 
 SAMPLES = 1000
+SELDOM = 0.2
 
 File = str | os.PathLike[str]
 
@@ -33,6 +35,17 @@ class Cost:
     cost: float
     """In small bets."""
     ci95: float
+    boards: tuple[tuple[str, ...], ...] = ()
+    """The upcards of each live opponent."""
+    dead: tuple[str, ...] = ()
+    """Those of the seats that have folded."""
+    probability: float = 0.0
+    """That the agent makes the same play."""
+    kind: Literal["mistake", "missed exploit", "none"] = "none"
+    """A mistake is a play that the agent seldom makes, and that its own play clearly beats.
+
+    A missed exploit is clearly beaten only by a play that takes advantage of this agent.
+    """
 
 
 @dataclass
@@ -50,7 +63,9 @@ class Review:
     """In small bets, over all the decisions, and not only the mistakes."""
     ci95: float = 0.0
     mistakes: list[Cost] = field(default_factory=list)
-    """The decisions whose cost is clear of its interval, the dearest first."""
+    """The dearest first."""
+    missed_exploits: list[Cost] = field(default_factory=list)
+    """Likewise. See `Cost.kind`."""
     unknown_hands: int = 0
     """Hands that the player was in, with cards that the history does not give in order."""
     skipped_decisions: int = 0
@@ -128,7 +143,8 @@ def review(
         found.guessed_bring_ins += history.bring_in_is_a_guess
         found.total += sum(each.cost for each in costs)
         found.ci95 = hypot(found.ci95, *(each.ci95 for each in costs))
-        found.mistakes += [each for each in costs if each.cost > each.ci95 + 1e-3]
+        found.mistakes += [each for each in costs if each.kind == "mistake"]
+        found.missed_exploits += [each for each in costs if each.kind == "missed exploit"]
         on_hand(found)
 
     def note(error: HistoryError) -> None:
@@ -149,7 +165,8 @@ def review(
     found.repeated += tally.repeated
     found.other_games, found.cancelled = tally.skipped.total(), tally.cancelled
     found.other_files = tally.other_files
-    found.mistakes.sort(key=lambda each: -each.cost)
+    for listed in found.mistakes, found.missed_exploits:
+        listed.sort(key=lambda each: -each.cost)
     return found
 
 
@@ -182,9 +199,17 @@ def _cost(
     values = position.values(samples, rng)
     choosing, scoring = (values, values) if position.exact else np.array_split(values, 2, axis=1)
     best = int(choosing.mean(axis=1).argmax())
-    lost = scoring[best] - scoring[legal.index(action)]
+    made = scoring[legal.index(action)]
+    lost, probability = scoring[best] - made, float(position.plays[action])
     about = place, hand.street, position.cards, action.name, legal[best].name
-    return Cost(*about, float(lost.mean()), interval(lost))
+    others = [seat for seat in range(len(hand.live)) if seat != position.seat]
+    boards = tuple(hand.upcards(seat) for seat in others if hand.live[seat])
+    dead = tuple(card for seat in others if not hand.live[seat] for card in hand.upcards(seat))
+    cost = Cost(*about, float(lost.mean()), interval(lost), boards, dead, probability)
+    if not is_clear(lost):
+        return cost
+    unsound = probability < SELDOM and is_clear(position.plays[legal] @ scoring - made)
+    return replace(cost, kind="mistake" if unsound else "missed exploit")
 
 
 def _include(names: list[str], name: str) -> None:

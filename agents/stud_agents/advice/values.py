@@ -40,7 +40,7 @@ def sampled_values(
         tables.act(tables.every, actions.repeat(len(dealt)))
         seating = np.zeros((len(tables), state.rules.num_players), int)
         for street in range(state.hand.street, state.rules.last_street + 1):
-            (live,) = np.nonzero(tables.records["live"] >> seat & 1)  # a fold settles its result
+            (live,) = np.nonzero(tables.live[:, seat])  # a fold settles its result
             play_out(tables, [policy], seating, until=street + 1, among=live)
         gained.append((tables.rewards() - dealt.rewards()[0])[:, seat].reshape(len(actions), -1))
     return np.hstack(gained)

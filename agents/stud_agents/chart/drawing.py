@@ -1,11 +1,11 @@
-"""How an agent plays third street, by starting hand and opposing door card."""
+"""How an agent plays third street, by starting hand, as a picture."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import combinations, islice, product
 from random import Random
-from typing import NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,12 +13,14 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from stud_agents.catalog import rules_for
+from stud_agents.chart.full_table import SITUATIONS, first_decisions
 from stud_agents.chart.starting_hands import classes_of, classify
 from stud_env import Action, Agent, Array, Hand, Rules, ask, compact_policy
 from stud_env.cards import NAMES, rank_card
 from stud_env.files import printable
 from stud_env.policies import name_of
 from stud_env.render.scene import name_game
+from stud_env.rules import MAX_SEATS, refuse_unknown
 
 
 class Decision(NamedTuple):
@@ -40,24 +42,44 @@ PLAYS = {
 }
 IMPOSSIBLE = "#f0f0f0"
 DEALS = 32  # averaged in each cell
+FEWEST, MOST_DEAD = 5, 4  # at a full table: the decisions in a cell, and the last column
+
+By = Literal["door", "position", "dead-cards"]
+COLUMNS = {
+    "door": "Opponent's door card",
+    "position": "Seats that have acted since the bring-in",
+    "dead-cards": "Cards that it wants, showing in other hands",
+}
 
 
-def chart(agent: Agent, rules: Rules | None = None) -> Figure:
-    """A panel for each of `DECISIONS`, in the game that the agent was trained for unless given."""
-    name, rules = name_of(agent), rules or rules_for([agent])
-    shares, classes = third_street(agent, rules), classes_of(rules)
+def chart(agent: Agent, rules: Rules | None = None, by: By = "door") -> Figure:
+    """How often each class of starting hand is played, in the agent's own game unless given.
+
+    The columns are `by` the door card of one opponent, the seat's position, or its dead cards.
+    """
+    refuse_unknown("kind of chart", [by], get_args(By))
+    name, rules = name_of(agent), rules or rules_for([agent], 2 if by == "door" else MAX_SEATS)
+    classes, seats = classes_of(rules), rules.num_players
+    if by == "door":
+        shares, titles = third_street(agent, rules), [each.title for each in DECISIONS]
+        columns, blank = [rank.replace("T", "10") for rank in _doors(rules)], "cannot happen"
+        table = "heads-up" if seats == 2 else f"{seats} seats, the rest folding"
+    else:
+        shares, titles = at_a_full_table(agent, rules, by), list(SITUATIONS)
+        columns, blank = [str(column) for column in range(shares.shape[2])], "too rare to say"
+        columns[-1] += "+" * (by == "dead-cards")
+        table = f"{seats} seats, all played by it"
     figure = Figure((13, 2 + 0.3 * len(classes)), dpi=110, layout="constrained")
-    panels = figure.subplots(1, len(DECISIONS), sharey=True)
-    for axes, decision, cells in zip(panels, DECISIONS, shares, strict=True):
+    panels = figure.subplots(1, len(titles), sharey=True)
+    for axes, heading, cells in zip(panels, titles, shares, strict=True):
         _draw_cells(axes, cells)
-        axes.set_title(decision.title, fontsize=11)
-        axes.set_xticks(range(len(rules.ranks)), [r.replace("T", "10") for r in _doors(rules)])
+        axes.set_title(heading, fontsize=11)
+        axes.set_xticks(range(len(columns)), columns)
         axes.set_yticks(range(len(classes)), classes)
-        axes.set_xlabel("Opponent's door card")
+        axes.set_xlabel(COLUMNS[by])
     key = [Patch(color=colour, label=play) for play, (colour, _) in PLAYS.items()]
-    key.append(Patch(color=IMPOSSIBLE, label="cannot happen"))
+    key.append(Patch(color=IMPOSSIBLE, label=blank))
     figure.legend(handles=key, loc="outside lower center", ncols=len(key), frameon=False)
-    table = "heads-up" if rules.num_players == 2 else f"{rules.num_players} seats, the rest folding"
     title = f"{printable(name)} on third street: {name_game(rules)}, {table}"
     figure.suptitle(title, fontweight="bold", parse_math=False)
     return figure
@@ -73,12 +95,25 @@ def third_street(agent: Agent, rules: Rules) -> Array:
     if not seen:
         raise ValueError("these stacks leave no decision on third street")
     observations, masks = (np.stack([s[key] for s in seen]) for key in seen[0])
-    answers = ask(policy, observations, masks)
+    shape = len(DECISIONS), len(classes_of(rules)), len(rules.ranks)
+    return _shares(np.transpose(cells), ask(policy, observations, masks), shape, 1)
+
+
+def at_a_full_table(agent: Agent, rules: Rules, by: By) -> Array:
+    """The same among copies of the agent: [situation, class, column, play], NaN if too rare."""
+    made = first_decisions(agent, rules)
+    columns = made.positions if by == "position" else made.dead.clip(max=MOST_DEAD)
+    shape = len(SITUATIONS), len(classes_of(rules)), int(columns.max()) + 1
+    return _shares([made.situations, made.classes, columns], made.answers, shape, FEWEST)
+
+
+def _shares(cells: Iterable[Array], answers: Array, shape: tuple[int, ...], fewest: int) -> Array:
+    """The mean play in each cell, given each answer's index along each axis."""
     plays = np.stack([answers[:, actions].sum(axis=1) for _, actions in PLAYS.values()], axis=1)
-    totals = np.zeros((len(DECISIONS), len(classes_of(rules)), len(rules.ranks), len(PLAYS)))
-    np.add.at(totals, tuple(np.transpose(cells)), plays)
-    with np.errstate(invalid="ignore"):
-        return np.asarray(totals / totals.sum(axis=-1, keepdims=True))
+    totals = np.zeros((*shape, len(PLAYS)))
+    np.add.at(totals, tuple(cells), plays)
+    counts = totals.sum(axis=-1, keepdims=True)
+    return np.asarray(totals / np.where(counts > fewest - 0.5, counts, np.nan))
 
 
 def _doors(rules: Rules) -> str:

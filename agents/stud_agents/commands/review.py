@@ -15,6 +15,9 @@ from stud_env.files import printable
 from stud_env.history.errors import counted
 from stud_env.rules import whole_number
 
+MISTAKES = "Mistakes, which the agent seldom makes and its own play beats:"
+MISSED_EXPLOITS = "Missed exploits, which may be sound plays, but win less from this agent:"
+
 
 @dataclass(frozen=True)
 class Options:
@@ -41,7 +44,15 @@ def main(arguments: list[str]) -> int:
     if not options.files:
         raise ValueError("name a .phh, .phhs or PokerStars file")
     top = whole_number("top", options.top, 0, 10**9)
-    with Console(stderr=True).status("reviewing") as status:
+    console, shown = Console(stderr=True, markup=False, emoji=False, highlight=False), list[Cost]()
+
+    def show(so_far: Review) -> None:
+        status.update(f"reviewed {so_far.hands:,} hands: {so_far.total:.1f} small bets given up")
+        for each in so_far.mistakes[len(shown) :]:
+            shown.append(each)
+            console.print(printable(f"Found: {_decision(each)[0].strip()}"), soft_wrap=True)
+
+    with console.status("reviewing") as status:
         found = review(
             options.files,
             options.player,
@@ -49,7 +60,7 @@ def main(arguments: list[str]) -> int:
             samples=options.samples,
             seed=options.seed,
             rake=options.rake,
-            on_hand=lambda so_far: status.update(f"reviewed {so_far.hands:,} hands"),
+            on_hand=show,
         )
     print(as_json(asdict(found)) if options.json else "\n".join(_in_words(found, top)))
     return int(bool(found.errors))
@@ -65,10 +76,9 @@ def _in_words(found: Review, top: int) -> list[str]:
             f"in {counted(found.decisions, 'decision')} over {counted(found.hands, 'hand')}, "
             f"if the others play as {agents} does."
         )
-        lines += [line for each in found.mistakes[:top] for line in _mistake(each)]
+        lines += _listed(found.mistakes, "mistake", MISTAKES, top)
         lines += ["No decision is clearly a mistake."] * (not found.mistakes)
-        if len(found.mistakes) > top:
-            lines.append(f"Listed {top:,} of {counted(len(found.mistakes), 'mistake')}: see --top.")
+        lines += _listed(found.missed_exploits, "missed exploit", MISSED_EXPLOITS, top)
     skipped = f"Skipped {counted(found.skipped_decisions, 'decision')}"
     if found.unknown_hands:
         lines += [
@@ -92,11 +102,20 @@ def _in_words(found: Review, top: int) -> list[str]:
     return list(map(printable, lines))
 
 
-def _mistake(each: Cost) -> list[str]:
+def _listed(costs: list[Cost], kind: str, heading: str, top: int) -> list[str]:
+    lines = [line for each in costs[:top] for line in _decision(each)]
+    more = f"Listed {top:,} of {counted(len(costs), kind)}: see --top."
+    return [heading] * bool(lines) + lines + [more] * (len(costs) > top)
+
+
+def _decision(each: Cost) -> list[str]:
     made, better = (
         name.lower().replace("check_", "check or ").replace("_", " ")
         for name in (each.action, each.better)
     )
     cost = f"{each.cost:6.2f}" + (f" ± {each.ci95:.2f}" if each.ci95 else "  exact")
     spot = f"{STREETS[each.street]} street with {' '.join(each.cards)}"
-    return [f"{cost}  {spot}: {made}; better, {better}", f"{'':15}{each.place}"]
+    boards = "against " + " | ".join(map(" ".join, each.boards))
+    boards += f"; folded, {' '.join(each.dead)}" * bool(each.dead)
+    notes = f"{boards}; the agent plays so {each.probability:.0%} of the time", each.place
+    return [f"{cost}  {spot}: {made}; better, {better}", *(f"{'':15}{note}" for note in notes)]

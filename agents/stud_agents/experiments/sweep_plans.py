@@ -16,7 +16,7 @@ RESERVED = {"algorithm", "format", "rules", "seed"}
 Config = dict[str, Any]
 
 GAMES: dict[str, Config] = {deal.size: {field: True} for field, deal in SMALL_DEALS.items()}
-GAMES["full"] = {}
+GAMES |= {"micro3": {"micro_game": True, "num_players": 3}, "full": {}}
 
 
 def plan(

@@ -84,9 +84,10 @@ def _by_spots(policies: Sequence[CompactPolicy], rules: Rules, hands: int, seed:
     match = evaluate([each.blueprint for each in policies], rules, hands=hands, seed=seed)
     spots, fast = max(hands // HANDS_A_SPOT, FEWEST_SPOTS), match.results[0]
     added = searching_adds(policies, rules, spots, seed)
-    won, unpaired = fast + added, fast.ci95 / (1 - match.variance_removed) ** 0.5
-    removed = max(1 - (won.ci95 / hypot(unpaired, added.ci95)) ** 2, 0.0)  # spots are not paired
-    return Evaluation(match.hands, [won, won * -1], removed, rules, spots)
+    won = [early + late for early, late in zip(match.results, added, strict=True)]
+    # Spots are not paired.
+    unpaired = hypot(fast.ci95 / (1 - match.variance_removed) ** 0.5, added[0].ci95)
+    return Evaluation(match.hands, won, max(1 - (won[0].ci95 / unpaired) ** 2, 0.0), rules, spots)
 
 
 def named(match: Evaluation, names: Sequence[str]) -> Evaluation:

@@ -1,4 +1,4 @@
-"""What is won from a spot on, over both ranges. A spot is where the late street begins."""
+"""What is won from a spot on, over both ranges. A spot is where two begin the late street."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from stud_agents.measure.figures import Figure
 from stud_agents.search.leaks import Losses
-from stud_agents.search.sampling import sample_subgames
+from stud_agents.search.sampling import live_seats, sample_subgames
 from stud_agents.search.walk import Walk
 from stud_env import Array, CompactPolicy, PublicState, Range, Rules
 from stud_env.ranges import weight_of_meeting
@@ -41,18 +41,31 @@ def gains(
 
 def searching_adds(
     policies: Sequence[CompactPolicy], rules: Rules, spots: int, seed: int
-) -> Figure:
-    """What the first of two policies wins beyond the result of their blueprints."""
-    rng, fast = np.random.default_rng([seed, 1]), [each.blueprint for each in policies]
-    hands, added = max(HANDS_A_SPOT * spots, 5000), []
-    states, seats, reached = sample_subgames(rules, [fast, fast[::-1]], hands, spots, rng)
-    for state, seat in zip(states, seats, strict=True):
-        order, luck = -1 if seat else 1, rng.integers(2**63)
-        ranges = [state.range(s, policy, in_order=True) for s, policy in enumerate(fast[::order])]
+) -> list[Figure]:
+    """What each policy wins in each of its seats, beyond the result among their blueprints.
+
+    They sit in order, in each rotation, and the last fills any spare seats.
+    """
+    rng, seats = np.random.default_rng([seed, 1]), rules.num_players
+    line_up = np.minimum(np.arange(seats), len(policies) - 1)
+    rotations = np.array([np.roll(line_up, shift) for shift in range(seats)])
+    fast, hands = (
+        [each.blueprint for each in policies],
+        max(HANDS_A_SPOT * spots * seats // 2, 5000),
+    )
+    seatings = [[fast[agent] for agent in rotation] for rotation in rotations]
+    searches = np.array([each.blueprint is not each for each in policies])[rotations]
+    states, drawn, reached = sample_subgames(rules, seatings, hands, spots, rng, searches)
+    added = np.zeros((len(states), len(policies)))
+    for state, rotation, shares in zip(states, rotations[drawn], added, strict=True):
+        two, luck = live_seats(state), rng.integers(2**63)
+        ranges = [state.range(seat, fast[rotation[seat]], in_order=True) for seat in two]
         searched, played = (
-            Walk(state, each[::order], ranges, RIVER_SAMPLES, np.random.default_rng(luck)).won
-            for each in (policies, fast)
+            Walk(state, pair, ranges, RIVER_SAMPLES, np.random.default_rng(luck)).won
+            for pair in ([each[agent] for agent in rotation[two]] for each in (policies, fast))
         )
-        each_seat = (searched - played)[:, 0] / weight_of_meeting(ranges[0], ranges[1])
-        added.append((each_seat[seat] - each_seat[1 - seat]) / 2)  # two samples of one figure
-    return Figure.of_spots(np.array(added), np.ones(len(added)), reached.mean(), hands)
+        first, second = (searched - played)[:, 0] / weight_of_meeting(ranges[0], ranges[1])
+        gained = (first - second) / 2  # two samples of one figure
+        np.add.at(shares, rotation[two], [gained, -gained])
+    each_seat, ones = (added / np.bincount(line_up)).T, np.ones(len(states))
+    return [Figure.of_spots(own, ones, reached.mean(), hands) for own in each_seat]

@@ -7,6 +7,7 @@ from typing import Any, get_args
 import numpy as np
 
 from stud_agents.search.safety import Safety, strategies
+from stud_agents.search.sampling import live_seats, two_were_dealt
 from stud_agents.search.strategy import Strategy, alike_in_public, subgame_key
 from stud_agents.search.subgame import Subgame, range_or_any
 from stud_agents.search.tree import last_upcard_street
@@ -23,6 +24,7 @@ from stud_env import (
 )
 from stud_env.observation import in_standard_suits
 from stud_env.policies import check_game, name_of, rules_of_policy, worth_choosing
+from stud_env.ranges import deck_lasts
 from stud_env.rules import refuse_unknown
 from stud_env.staging import Room
 
@@ -30,7 +32,7 @@ CACHE_SIZE = 1024  # subgames, of about 100 kB each
 
 
 class Solver(CompactPolicy):
-    """Heads-up, plays as `blueprint` does until every upcard is dealt, and then solves.
+    """Plays as `blueprint` does until every upcard is dealt, and then solves two-handed pots.
 
     A subgame is solved once, over classes of holdings, and the answer depends on nothing else.
     `safety` says how far it trusts the opponent's range. `solved` counts the subgames so far.
@@ -43,8 +45,6 @@ class Solver(CompactPolicy):
         self.rules = Rules.of(
             rules or (rules_of_policy(blueprint) if callable(blueprint) else None)
         )
-        if self.rules.num_players != 2:
-            raise ValueError(f"solver plays heads-up, not {self.rules.num_players}-handed")
         self._blueprint, self.safety = compact_policy(blueprint, self.rules).blueprint, safety
         self.ignores_order = self._blueprint.ignores_order
         self.ignores_suits = self._blueprint.ignores_suits
@@ -60,16 +60,16 @@ class Solver(CompactPolicy):
         return vars(self) | {"_cache": OrderedDict()}
 
     def for_rules(self, rules: Rules) -> "Solver":
-        check_game(self.__name__, self.rules.differences(rules, stakes=False))
-        if replace(rules, stacks=self.rules.stacks) == self.rules:
+        seated = replace(self.rules, num_players=rules.num_players, stacks=rules.stacks)
+        check_game(self.__name__, seated.differences(rules, stakes=False))
+        if seated == rules and rules.num_players == self.rules.num_players:
             return self  # the stacks are in the observation
         solver = Solver(self.blueprint, rules, safety=self.safety)
         solver.__name__ = self.__name__
         return solver
 
     def play(self, compact: Array, masks: Array) -> Array:
-        streets = Layout.of(self.rules, "compact").split(compact)["street"][:, 0]
-        (late,) = np.nonzero(streets >= last_upcard_street(self.rules))
+        (late,) = two_were_dealt(last_upcard_street(self.rules), compact, self.rules).nonzero()
         answers, solved = np.zeros(masks.shape), np.zeros(len(masks), np.bool_)
         for run in alike_in_public(compact[late], self.rules):
             renamed = in_standard_suits(compact[late[run]], self.rules)
@@ -99,16 +99,18 @@ class Solver(CompactPolicy):
         upcards = [board[: street - 2] for board in view.upcards]
         actions = [action for when, _, action in view.history if when < street]
         opener = Layout.of(self.rules, "compact").split(row)["opener"][0]
-        room = Room(openers={3: int(opener) - 1})  # which the real suits decided
+        empty = [seat for seat, stack in enumerate(view.starting_stacks) if not stack]
+        room = Room(openers={3: int(opener) - 1}, empty_seats=empty)  # the real suits chose it
         try:
-            rules = replace(self.rules, stacks=view.starting_stacks)
+            rules = replace(self.rules, stacks=[stack or 1 for stack in view.starting_stacks])
             state = PublicState(rules, upcards, actions, room=room)
         except ValueError:
             return None
-        if state.hand.street != street or state.hand.done:
+        hand, seats = state.hand, live_seats(state)
+        if hand.street != street or hand.done or len(seats) != 2 or not deck_lasts(hand):
             return None
         self.solved += 1
-        subgame = Subgame(state, [range_or_any(state, seat, self.blueprint) for seat in (0, 1)])
+        subgame = Subgame(state, [range_or_any(state, seat, self.blueprint) for seat in seats])
         found = strategies(subgame, self.blueprint, self.safety)
         halved = [[street.astype(np.float16) for street in own] for own in found]
         return Strategy(subgame, halved, [own.of_holdings for own in subgame.classes])

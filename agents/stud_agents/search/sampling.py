@@ -1,11 +1,11 @@
-"""Sampling the public states in which the late street begins, by playing up to it."""
+"""Spots: the public states in which the late street begins with two hands left."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from stud_env import Array, Policy, PublicState, Rules, Tables, play_out
+from stud_env import Array, Layout, Policy, PublicState, Rules, Tables, play_out
 
 
 def late_street(rules: Rules) -> int:
@@ -14,7 +14,18 @@ def late_street(rules: Rules) -> int:
 
 
 def has_late_streets(rules: Rules) -> bool:
-    return rules.num_players == 2 and not rules.untidy
+    """Whether its hands can be dealt again from what is public, as ranges need."""
+    return not rules.untidy
+
+
+def two_were_dealt(street: int, compact: Array, rules: Rules) -> Array:
+    """For each observation: whether that street has come, and just two seats got a card on it."""
+    cards = Layout.of(rules, "compact").split(compact)["cards"]
+    return np.asarray(np.count_nonzero(cards[..., rules.hole_cards + street - 3], axis=-1) == 2)
+
+
+def live_seats(state: PublicState) -> list[int]:
+    return [seat for seat, live in enumerate(state.hand.live) if live]
 
 
 class Sample(NamedTuple):
@@ -22,7 +33,7 @@ class Sample(NamedTuple):
     seatings: Array
     """The one from which each state came."""
     reached: Array
-    """For each seating, the share of its hands that got so far with betting still to come."""
+    """For each seating, the share of its hands that came to a spot with betting still to come."""
 
 
 def sample_subgames(
@@ -31,18 +42,27 @@ def sample_subgames(
     hands: int,
     count: int,
     rng: np.random.Generator,
+    wanted: Array | None = None,
 ) -> Sample:
-    """Play up to the late street, taking the seatings in turn, and draw states evenly by pot."""
+    """Play up to the late street, taking the seatings in turn, and draw spots evenly by pot.
+
+    `wanted` is [seatings, seats]. Given that, a spot counts only if one of those seats is in it.
+    """
     tables, policies = Tables(rules, hands), [policy for seating in seatings for policy in seating]
     distinct = list({id(policy): policy for policy in policies}.values())
-    numbers = np.reshape([list(map(id, distinct)).index(id(p)) for p in policies], (-1, 2))
+    numbers = np.reshape(
+        [list(map(id, distinct)).index(id(p)) for p in policies], (len(seatings), -1)
+    )
     tables.deal(rng)
     which = tables.every % len(seatings)
     play_out(tables, distinct, numbers[which], late_street(rules))
-    waiting = tables.waiting()
+    live = tables.live
+    in_spot = (tables.actors >= 0) & (live.sum(axis=1) == 2)
+    if wanted is not None:
+        in_spot &= (live & wanted[which]).any(axis=1)
+    (waiting,) = in_spot.nonzero()
     by_pot = waiting[tables.rewards()[waiting].sum(axis=1).argsort(kind="stable")]
     marks = (np.arange(count if len(waiting) else 0) + rng.random()) / count
     drawn = by_pot[(marks * len(waiting)).astype(int)]
     states = [PublicState.of(tables.hand(index)) for index in drawn]
-    reached = np.bincount(which, tables.actors >= 0) / np.bincount(which)
-    return Sample(states, which[drawn], reached)
+    return Sample(states, which[drawn], np.bincount(which, in_spot) / np.bincount(which))

@@ -4,7 +4,7 @@ from itertools import count, pairwise, permutations
 
 import numpy as np
 
-from stud_env import Agent, Array, Hand, Rules, Tables, ask, compact_policy
+from stud_env import Agent, Array, Hand, Layout, Rules, Tables, ask, compact_policy
 
 CHANCE = -1
 DEALS_AT_A_TIME = 512
@@ -26,7 +26,7 @@ class GameTree:
         self.rules = rules
         deck = rules.deck
         each = rules.hole_cards + rules.last_street - 2
-        deals = list(permutations(deck, 2 * each))
+        deals = list(permutations(deck, rules.num_players * each))
         self.deals = len(deals)
         self._scatter = np.random.default_rng(0).integers(
             2**64, size=Tables(rules, 1).layout.size, dtype=np.uint64
@@ -37,7 +37,8 @@ class GameTree:
             some = deals[start : start + DEALS_AT_A_TIME]
             tables = Tables(rules, len(some))
             for index, cards in enumerate(some):
-                tables.place(index, Hand(rules, 0, cards=[cards[:each], cards[each:]]))
+                hands = [cards[first : first + each] for first in range(0, len(cards), each)]
+                tables.place(index, Hand(rules, 0, cards=hands))
             self._walk(tables, levels, seen)
 
         columns = (part for level in levels for part in level)
@@ -51,12 +52,16 @@ class GameTree:
         """[nodes]: what led here from the parent."""
         self.actor = actors
         """[nodes]; -1 where the hand is over."""
-        self.payoff = np.where(actors < 0, payoffs, 0)
-        """[nodes]: what seat 0 wins, in small bets, where the hand is over."""
+        self.payoffs = np.where(actors[:, None] < 0, payoffs, 0)
+        """[nodes, seats]: what each seat wins, in small bets, where the hand is over."""
+        self.payoff = self.payoffs[:, 0]
+        """[nodes]: the same for seat 0."""
         known, observations, masks = map(np.concatenate, zip(*seen, strict=True))
         self._keys, rows = np.unique(known, return_index=True)
         self.observations, self.masks = observations[rows], masks[rows]
         """A row for each information state."""
+        self.streets = 3 + Layout.of(rules).split(self.observations)["street"].argmax(axis=1)
+        """[information states]"""
         self.information_state = np.where(actors < 0, -1, self._keys.searchsorted(keys))
         """[nodes]: the actor's."""
 
@@ -73,7 +78,7 @@ class GameTree:
             distinct, rows = np.unique(keys[waiting], return_index=True)
             seen.append((distinct, observations[rows], masks[rows]))
             before = sum(len(part[0]) for part in levels[depth])
-            levels[depth].append((parents, actions, tables.actors, keys, tables.rewards()[:, 0]))
+            levels[depth].append((parents, actions, tables.actors, keys, tables.rewards()))
             if not len(waiting):
                 return
             rows, actions = np.nonzero(masks)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 from rich.console import Group
 from rich.table import Table
 from rich.text import Text
@@ -14,6 +15,7 @@ from stud_env.files import printable
 from stud_env.render.scene import Scene, Seat
 from stud_env.render.text import headline, status
 
+COLUMNS, BRIEF_OPPONENTS = 80, 2
 PIPS = {"c": "♣", "d": "♦", "h": "♥", "s": "♠"}
 INKS = {"c": "green4", "d": "blue3", "h": "red3", "s": "grey0"}
 
@@ -64,18 +66,24 @@ def menu(labels: dict[str, str]) -> Text:
     return Text("  ").join(entries)
 
 
-def advice_in_words(hand: Hand, advice: Advice, names: Sequence[str] = ()) -> list[str]:
-    """It draws only on what the player to act can see."""
+def advice_in_words(
+    hand: Hand, advice: Advice, names: Sequence[str] = (), brief: bool = False
+) -> list[str]:
+    """It draws only on what the player to act can see. If `brief`, it fits under a full table."""
     labels = {choice.action.name: choice.label for choice in choices(hand).values()}
     width, lines = max(map(len, labels.values())), []
     for choice in advice.actions:
         value = f"{choice.value:+.2f}" + f" ± {choice.ci95:.2f}" * bool(choice.ci95)
+        value += "  <- best" * (choice.action == advice.best)
         lines.append(f"  {labels[choice.action]:{width}}  {choice.probability:4.0%}  {value}")
-    kind = "exact over ranges" if advice.exact else "sampled, with 95% intervals"
+    kind = "exact over ranges" if advice.exact else "sampled, 95% intervals"
     lines.insert(
         0, f"How often {printable(advice.agent)} does it, and its value in small bets ({kind}):"
     )
-    if advice.played_by != advice.agent:
+    if advice.habit:
+        habit, best = (labels[action].split(" (")[0] for action in (advice.habit, advice.best))
+        lines.append(f"Its habit is to {habit}, but to {best} is clearly better.")
+    if advice.played_by != advice.agent and not brief:
         lines.append(f"In those deals its blueprint, {printable(advice.played_by)}, plays on.")
     ranges = "the opponents' ranges" if advice.opponents[1:] else "the opponent's range"
     equity = f"{advice.equity:.0%}"
@@ -84,9 +92,14 @@ def advice_in_words(hand: Hand, advice: Advice, names: Sequence[str] = ()) -> li
     lines.append(f"Equity {equity} against {ranges}, if nobody folds.")
     if advice.price:
         lines.append(f"Pot odds {1 / advice.price - 1:.1f} to 1: a call needs {advice.price:.0%}.")
-    for each in advice.opponents:
+    # Those who have put in the most have shown the most.
+    put_in = np.subtract(hand.rules.starting_stacks, hand.stacks)
+    keenest = sorted(advice.opponents, key=lambda each: -put_in[each.seat])[:BRIEF_OPPONENTS]
+    for each in keenest if brief else advice.opponents:
         likely = [f"{name} {share:.0%}" for name, share in each.classes.items() if share >= 0.02]
         who = f"{names[each.seat] if names else f'Seat {each.seat}'} ({' '.join(each.upcards)})"
+        while brief and len(f"{who} probably holds: {', '.join(likely)}.") > COLUMNS and likely[1:]:
+            likely.pop()
         lines.append(f"{who} probably holds: {', '.join(likely[:6])}.")
         if each.surprising:
             lines.append("  The agent never plays that way, so this is from the cards alone.")

@@ -122,7 +122,8 @@ class Sitting:
             self.say(f"There is no hint: {error}.", "yellow")
         else:
             advice = replace(advice, agent=_short(self.coach))
-            self.say("\n".join(screen.advice_in_words(hand, advice, self.names)), "italic")
+            lines = screen.advice_in_words(hand, advice, self.names, brief=len(self.names) > 3)
+            self.say("\n".join(lines), "italic")
 
     def _show(self, hand: Hand) -> None:
         scene = scene_of(hand, HERO, names=self.names)

@@ -1,6 +1,6 @@
 """Decisions a second, ours and our peers', under random legal play with an observation each.
 
-    scripts/benchmark.py [--seconds 1] [--rounds 5] [--against CHECKOUT [--commands]]
+    scripts/benchmark.py [--seconds 1] [--rounds 5] [--against CHECKOUT] [--commands | --training]
 
 The rounds are interleaved and each figure is their median, so a busy moment falls on all alike.
 The peers are `pip install open-spiel rlcard pokerkit pgx`; any that is missing is skipped.
@@ -23,6 +23,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from benchmark_training import compare_training
 
 import stud_env
 from stud_env import BatchEnv, Hand, Layout, Rules, load_policy, sample
@@ -325,6 +326,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--against", type=lambda path: Path(path).resolve(), metavar="CHECKOUT")
     parser.add_argument("--commands", action="store_true", help="time whole commands instead")
+    parser.add_argument("--training", action="store_true", help="time training instead")
     parser.add_argument("--serve", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     timers: list[Callable[[str], float]] = [Timer(options.seconds)]
@@ -333,6 +335,12 @@ def main() -> None:
             print(timers[0](name.strip()), flush=True)
         return
     print(f"{platform.machine()}, {CORES} cores, Python {platform.python_version()}\n")
+    if options.training:
+
+        def stud(command: str, checkout: Path) -> float:
+            return seconds_to_run("-P", "-m", "stud_agents", *command.split(), checkout=checkout)
+
+        return compare_training(stud, HERE, options.against, LIMIT_HOLDEM)
     if options.commands:
         return compare_commands(options.against or parser.error("--commands needs --against"))
 

@@ -211,7 +211,9 @@ class Rules:
         if self.solvable:
             name = f"{seats} " * (self.num_players > 2) + f"{self.deal.size} stud"
         stacks = [self.stacks] if isinstance(self.stacks, int) else self.stacks
-        usual = Rules.named(**{field: getattr(self, field) for field in ('num_players', *SMALL_DEALS)})
+        usual = Rules.named(
+            **{field: getattr(self, field) for field in ("num_players", *SMALL_DEALS)}
+        )
         said = ("num_players", "variant", "stacks", *Stakes._fields)
         options = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in said}
         return ", ".join(

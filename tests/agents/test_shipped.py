@@ -5,14 +5,15 @@ import pytest
 
 from stud_agents import evaluate
 from stud_agents.advice.typed_spot import typed_spot
-from stud_agents.catalog import SHIPPED, WEIGHTS, rules_for, strongest_agent
+from stud_agents.catalog import SHIPPED, WEIGHTS, YARDSTICK, rules_for, strongest_agent
 from stud_agents.experiments.sweep_plans import plan
 from stud_agents.training.recipes import Recipe, read_config
 from stud_env import Action, Layout, Rules, load_policy
 
 pytestmark = pytest.mark.slow
 
-AGENTS = [(name, recipe) for name, recipes in SHIPPED.items() for recipe in recipes]
+TRAINED = [name for name in SHIPPED if name != YARDSTICK]
+AGENTS = [(name, recipe) for name in TRAINED for recipe in SHIPPED[name]]
 
 
 @pytest.mark.parametrize(("name", "recipe"), AGENTS)
@@ -91,7 +92,7 @@ def test_ppo_plays_every_table(rules):
 @pytest.mark.parametrize(
     ("name", "rules", "reason"),
     [
-        ("ppo", Rules(3, ante=3), "ante / small_bet is at most 1/2, not 3/4"),
+        ("ppo", Rules(3, ante=3), "ante / small_bet is from 0 to 1/2, not 3/4"),
         ("ppo", Rules(variant="razz", big_bet=12), "big_bet / small_bet = 2, not 3"),
         ("ppo", Rules.mini(), "size = full, not mini"),
         ("mccfr", Rules(3), "num_players = 2, not 3"),
@@ -104,7 +105,7 @@ def test_outside_its_range_it_is_refused_with_the_reason(name, rules, reason):
 
 def test_the_strongest_agent_depends_on_the_table():
     tables = Rules(), Rules(variant="hilo"), Rules(num_players=6), Rules(num_players=3, ante=4)
-    assert list(map(strongest_agent, tables)) == ["solver", "solver", "ppo", "heuristic"]
+    assert list(map(strongest_agent, tables)) == ["solver"] * 3 + ["solver+heuristic"]
 
 
 @pytest.mark.parametrize("rules", [Rules(small_bet=20, big_bet=50), Rules(ante=3), Rules.mini()])
@@ -112,6 +113,8 @@ def test_solver_never_stands_on_the_heuristic_unless_it_says_so(rules):
     assert strongest_agent(rules) == "solver+heuristic"
     with pytest.raises(ValueError, match=r"no trained agent .*solver\+heuristic"):
         load_policy("solver", rules)
+    with pytest.raises(ValueError, match="blueprint has no trained agent for this game"):
+        load_policy("blueprint", rules)
     with pytest.raises(ValueError, match="other rules"):
         load_policy(load_policy("solver"), rules)
 
@@ -122,5 +125,5 @@ def test_they_are_small():
 
 def test_the_published_sweep_has_three_seeds_of_every_algorithm():
     assert {name: len(runs) for name, runs in plan(read_config("mini")).items()} == dict.fromkeys(
-        SHIPPED, 3
+        TRAINED, 3
     )

@@ -16,6 +16,7 @@ GAMES = [Rules(), Rules(variant="hilo"), Rules(8, "razz"), Rules.mini()]
 def readers(rules):
     yield lambda observations, masks: equity(observations, rules)
     yield lambda observations, masks: Features(rules)(observations, masks).features
+    yield lambda observations, masks: Features(rules, 3)(observations, masks).features
     for name in ["heuristic", *(SHIPPED if rules == Rules() else ())]:
         yield load_policy(name, rules)
 

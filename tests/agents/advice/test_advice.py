@@ -14,6 +14,7 @@ from stud_agents.advice.typed_spot import EXAMPLE, typed_spot
 from stud_agents.advice.values import sampled_values
 from stud_agents.cli import main
 from stud_agents.search.walk import Walk
+from stud_agents.terminal.screen import advice_in_words
 from stud_env import Action, Hand, Rules, load_policy
 from stud_env.history import dumps
 from stud_env.ranges import weight_of_meeting
@@ -155,3 +156,24 @@ def test_a_crowded_river_is_valued_as_the_engine_deals_it(seats, folds):
     )
     check = advice.actions[0]
     assert check.value == pytest.approx(advice.equity * hand.pot / 4, abs=1.6 * check.ci95)
+
+
+@pytest.mark.slow
+def test_it_marks_the_best_action_and_a_habit_that_is_clearly_worse():
+    hand = typed_spot("2c vs [Ah As] Ad: bring-in", Rules())
+    advice = advise(hand, "call")
+    assert (advice.best, advice.habit) == ("COMPLETE", "CHECK_CALL")
+    lines = advice_in_words(hand, advice)
+    assert ["complete" in line for line in lines if line.endswith("<- best")] == [True]
+    assert "Its habit is to call 2, but to complete to 4 is clearly better." in lines
+
+
+@pytest.mark.slow
+def test_at_eight_seats_a_hint_fits_on_the_screen():
+    spot = "2c vs Qd vs Ts vs [Th As] Tc vs Td vs Ah vs Ad vs 8d: bring-in, complete, fold"
+    hand = typed_spot(spot, Rules(8))
+    lines = advice_in_words(hand, advise(hand), [f"solver {seat}" for seat in range(8)], brief=True)
+    table_and_menus = 11 + 2
+    assert len(lines) + table_and_menus <= 24
+    assert max(map(len, lines)) <= 80
+    assert "solver 1 (Qd) probably holds" in lines[-2]

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pytest
 from stars_samples import SIDE_POT, STEAL
 
@@ -100,3 +101,28 @@ def test_review_charges_bad_play_most(tmp_path):
         assert all(mistake.cost > mistake.ci95 for mistake in found.mistakes)
         each[player] = found.total / found.decisions
     assert each["random"] > 2 * each["heuristic"] > 2 * each["ppo"]
+
+
+def folds_third_street(folder, cards):
+    hand = Hand(Rules(3), 0, cards=["4d5d2c", cards, "8s8h9c"])
+    for action in Action.BRING_IN, Action.FOLD, Action.FOLD:
+        hand.act(action)
+    write_hands(folder / "hand.phh", [hand], ["a", "Hero", "b"])
+
+
+@pytest.mark.slow
+def test_a_play_that_the_agent_makes_too_is_a_missed_exploit_and_no_mistake(tmp_path, capsys):
+    def timid(observations, masks):
+        return np.eye(7)[masks.argmax(axis=1)]
+
+    folds_third_street(tmp_path, "7h3sJd")
+    found = review(tmp_path, agent=timid, samples=200)
+    (missed,) = found.missed_exploits
+    assert (found.mistakes, missed.kind, missed.probability) == ([], "missed exploit", 1)
+
+    folds_third_street(tmp_path := tmp_path / "other", "AhAsAd")
+    assert main(["review", str(tmp_path), "--agent", "heuristic"]) == 0
+    printed = capsys.readouterr()
+    assert "Found:" in printed.err
+    assert "Mistakes, which" in printed.out
+    assert "against 2c | 9c; the agent plays so 0% of the time" in printed.out

@@ -3,6 +3,7 @@ import pytest
 from PIL import Image, ImageColor
 
 from stud_agents.chart import drawing as chart
+from stud_agents.chart.full_table import first_decisions
 from stud_agents.chart.starting_hands import classes_of, classify
 from stud_agents.commands.chart import main
 from stud_env import Rules, load_policy
@@ -78,3 +79,27 @@ def test_the_command_writes_a_picture(tmp_path):
     )
     assert bets > 0.2
     assert calls + folds < 0.01  # only the legend
+
+
+@pytest.mark.slow
+def test_a_full_tables_columns_are_positions_and_dead_cards():
+    rules = Rules(8)
+    made = first_decisions("heuristic", rules, hands=4000)
+    assert (made.situations[made.positions == 0] != 1).all()  # nobody has had a chance to call
+    assert set(made.positions) == set(range(7))
+    rolled_up, pairs = made.classes == 0, np.isin(made.classes, range(1, 7))
+    assert made.dead[rolled_up].max() <= 1
+    assert made.dead[pairs].mean() == pytest.approx(5 * 7 / 49, abs=0.06)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("by", "columns"), [("position", 3), ("dead-cards", 4)])
+def test_the_command_charts_a_full_table(by, columns, tmp_path):
+    shares = chart.at_a_full_table("call", Rules(4), by)
+    assert shares.shape[2] == columns
+    assert np.isnan(shares[2]).all()  # nobody completes
+    assert np.nanmin(shares[:2, ..., 1]) == 1
+    assert main(["call", "--by", by, "--players", "3", "--out", str(tmp_path / "chart.svg")]) == 0
+    assert "3 seats, all played by it" in (tmp_path / "chart.svg").read_text()
+    with pytest.raises(ValueError, match="3 to 8 seats"):
+        chart.chart("call", Rules(), by)

@@ -57,7 +57,9 @@ def test_the_variance_of_late_spots_is_not_said_to_be_removed(monkeypatch):
     paired = evaluate(["raise", "raise"], hands=1000)
     variance = paired.results[0].ci95 ** 2
     unpaired = variance / (1 - paired.variance_removed)
-    monkeypatch.setattr(evaluation, "searching_adds", lambda *_: Figure(50, 400))
+    monkeypatch.setattr(
+        evaluation, "searching_adds", lambda *_: [Figure(50, 400), Figure(-50, 400)]
+    )
     match = evaluation._by_spots([compact_policy("raise", Rules())] * 2, Rules(), 1000, 0)
     assert match.results[0].ci95 ** 2 == pytest.approx(variance + 400**2)
     assert match.variance_removed == pytest.approx((unpaired - variance) / (unpaired + 400**2))

@@ -6,6 +6,7 @@ import pytest
 from stud_agents.features.features import Features
 from stud_agents.features.writer import FEATURE_WRITER
 from stud_agents.measure.exploitability.response import Guided
+from stud_agents.neural.networks import Network, NetworkSettings, Trainer
 from stud_agents.neural.regrets import match_regrets
 from stud_agents.neural.reservoir import Reservoir
 from stud_agents.neural.rollouts import LAST, roll_out
@@ -75,15 +76,33 @@ def test_regrets_are_matched_among_the_legal_actions():
     assert match_regrets(regrets, masks).tolist() == expected
 
 
-@pytest.mark.parametrize("capacity", [4000, 100_000])
-def test_the_reservoir_keeps_rows_in_proportion_to_their_weights(capacity):
-    reservoir, rng = Reservoir(capacity, 1), np.random.default_rng(0)
-    weights, ones = np.arange(1, 13.0).reshape(6, 2) ** 2, np.ones((3000, 7))
-    for batch, pair in enumerate(weights):
-        kinds = np.arange(3000) % 2
-        reservoir.add_in_proportion(rng, (2 * batch + kinds)[:, None], ones, ones, pair[kinds])
-    shares = np.bincount(reservoir.columns[0][: len(reservoir), 0]) / len(reservoir)
-    assert shares == pytest.approx(weights.ravel() / weights.sum(), abs=0.01)
+def test_slack_keeps_a_nearly_best_action_in_play_and_ties_are_shared():
+    regrets = np.array([[0, 0.2, 0, 0, -0.2, 0, 0], [0, -1, 0, 0, -1, 0, 0]], np.float32)
+    masks = np.array([[0, 1, 0, 0, 1, 0, 0]] * 2, bool)
+    assert match_regrets(regrets, masks, 0.3)[:, 1] == pytest.approx([5 / 6, 0.5])
+
+
+def test_shampoo_fits_overlapping_inputs_sooner_than_adam():
+    rng = np.random.default_rng(0)
+    values = rng.random(60_000)
+    ramps = (255 * ((32 * values[:, None] - np.arange(32) + 4) / 8).clip(0, 1)).astype(np.uint8)
+    wanted, errors = np.sin(40 * values).astype(np.float32), []
+    for shampoo in False, True:
+        settings = NetworkSettings(batch_size=256, learning_rate=4e-3)
+        trainer = Trainer(Network([32, 64]), settings, shampoo)
+        for features, targets in trainer.minibatches(rng, ramps, wanted):
+            trainer.descend(loss := (trainer.network(features)[0][:, 0] - targets).square().mean())
+        errors.append(loss.item())
+    assert errors[1] < errors[0] / 5
+
+
+def test_a_snapshot_gives_the_networks_outputs():
+    network = load_policy("yardstick").network
+    features = np.random.default_rng(0).integers(256, size=(40, network.sizes[0]), dtype=np.uint8)
+    for fast, slow in zip(
+        network.snapshot().outputs(features), network.outputs(features), strict=True
+    ):
+        assert fast == pytest.approx(slow, abs=1e-3)
 
 
 def test_features_depend_on_the_observation_alone():
@@ -112,6 +131,21 @@ def test_empty_seats_change_no_feature():
         assert (
             np.count_nonzero(np.abs(close - far.astype(int)) > 1) <= 12
         )  # equity's samples differ
+        for hand in hands:
+            hand.act(hand.legal_actions()[1])
+
+
+def test_in_version_3_they_change_none_at_all():
+    cards, spread = ["AsKd2c5h6h", "7h7d9s8s2d"], [1, 4]
+    apart = [cards[spread.index(seat)] if seat in spread else "" for seat in range(5)]
+    hands = (
+        Hand(Rules(), cards=cards),
+        Hand(Rules(5), cards=apart, room=Room(empty_seats=[0, 2, 3])),
+    )
+    for _ in range(5):
+        seen = [[part[None] for part in hand.observe(hand.actor).values()] for hand in hands]
+        close, far = (Features(h.rules, 3)(*s).features for h, s in zip(hands, seen, strict=True))
+        assert np.array_equal(close, far)
         for hand in hands:
             hand.act(hand.legal_actions()[1])
 

@@ -31,3 +31,18 @@ def test_counted_equity_is_near_the_dealt(variant, seats, street):
     read_rows(_counted, seen, rules, counted)
     assert np.abs(counted - dealt).mean() < 0.015
     assert np.abs(counted - dealt).max() < 0.12
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("hand", "outs"), [("ThAsTc", "Td Ts"), ("9h4hJh", "2h 5h 7h")])
+def test_each_dead_card_lowers_it_at_a_full_table(hand, outs):
+    rules, equities = Rules(8), []
+    for dead in range(len(outs.split()) + 1):
+        others = ["3c", "3d", "6c", "6d", "8c", "8d", "Kc"]
+        doors = outs.split()[:dead] + others[dead:]
+        seen = Hand(rules, 0, cards=[hand, *(f"????{door}" for door in doors)]).observe(
+            0, "compact"
+        )
+        read_rows(_counted, seen["observation"][None], rules, counted := np.empty(1))
+        equities.append(counted[0])
+    assert (np.diff(equities) < -0.01).all()

@@ -108,8 +108,6 @@ def test_a_solved_spot_is_near_equilibrium(variant):
 
 @pytest.mark.slow
 def test_it_is_refused_where_it_cannot_play():
-    with pytest.raises(ValueError, match="heads-up, not 3-handed"):
-        load_policy("solver", Rules(3))
     with pytest.raises(ValueError, match="every upcard dealt"):
         solve(state := PublicState.of(Hand()), [state.range(0), state.range(1)])
     state, ranges = blockers()

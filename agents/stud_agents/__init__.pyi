@@ -20,5 +20,5 @@ from .neural.reservoir import Reservoir as Reservoir
 from .neural.rollouts import Rollout as Rollout, Turn as Turn, roll_out as roll_out
 from .search.agent import Solver as Solver
 from .search.solution import solve as solve
-from .settings import Between as Between, Settings as Settings
+from .settings import Between as Between, Settings as Settings, WorkerSettings as WorkerSettings
 from .tabular.game_tree import GameTree as GameTree

@@ -148,7 +148,7 @@ class DeepCFR(Algorithm):
         }
 
     def policy(self) -> NetworkPolicy:
-        return NetworkPolicy(self.features, self.average.network)
+        return NetworkPolicy(self.features, self.average.network).snapshot()
 
     def shared_networks(self) -> list[Network]:
         return [self.regret.network, self.average.network]

@@ -69,9 +69,10 @@ class DeepDCFR(Algorithm):
     class Settings(SelfPlaySettings):
         divided = "hands", "batch_size"
 
-        decisions: Annotated[int, Between(1, 10**15)] = 16_000_000
+        decisions: Annotated[int, Between(1, 10**15)] = 12_000_000
         """How long to train, in decisions played."""
-        batch_size: Annotated[int, Between(1, 2**20)] = 1024
+        batch_size: Annotated[int, Between(1, 2**20)] = 1536
+        learning_rate: Annotated[float, Between(1e-9, 1)] = 2.5e-3
         hands: Hands = 4096
         exploration: Share = 0.25
         """The share of random play: at both seats heads-up, and otherwise at one."""
@@ -81,17 +82,17 @@ class DeepDCFR(Algorithm):
         """Added to each regret before matching, so that small errors change play only a little."""
         discount: Annotated[float, Between(0, 8)] = 2.0
         """In iteration t + 1, old regrets keep the share t^discount / (t^discount + 1)."""
-        recency: Annotated[float, Between(0, 100)] = 4.0
+        recency: Annotated[float, Between(0, 100)] = 3.0
         """Iteration t counts by about t^recency in the average strategy."""
         pot_power: Share = 0.7
         """Advantages are divided by this power of the pot, since their noise grows with it."""
         least_weight: Share = 0.3
         """Of a decision that the rivals reached only by exploring."""
-        rarest: Share = 0.5
+        rarest: Share = 0.25
         """An action's result corrects the critic as if the action were at least this likely."""
-        average_share: Weight = 0.3
+        average_share: Weight = 0.2
         """Rows of the strategy that are imitated, for each decision played."""
-        final_rate: Share = 0.4
+        final_rate: Share = 0.25
         """The share of the learning rate that the regrets and the critic end the run with."""
 
     def __init__(self, settings: Settings, rules: Rules) -> None:
@@ -207,7 +208,7 @@ class DeepDCFR(Algorithm):
         return {"average_loss": loss.item()}
 
     def policy(self) -> NetworkPolicy:
-        return NetworkPolicy(self.features, self.average, self.coverage)
+        return NetworkPolicy(self.features, self.average, self.coverage).snapshot()
 
     def shared_networks(self) -> list[Network]:
         return [self.regret.network, self.critic.network, self.imitator.network, self.average]

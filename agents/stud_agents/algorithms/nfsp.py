@@ -121,7 +121,7 @@ class NFSP(Algorithm):
         }
 
     def policy(self) -> NetworkPolicy:
-        return NetworkPolicy(self.features, self.average.network)
+        return NetworkPolicy(self.features, self.average.network).snapshot()
 
     def shared_networks(self) -> list[Network]:
         return [self.response.network, self.average.network]

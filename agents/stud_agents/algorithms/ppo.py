@@ -241,7 +241,7 @@ class PPO(Algorithm):
         return value_loss / VALUE_SCALE - gain, torch.cat([value_loss.detach()[None], rest])
 
     def policy(self) -> NetworkPolicy:
-        return NetworkPolicy(self.features, self.magnet, self.coverage)
+        return NetworkPolicy(self.features, self.magnet, self.coverage).snapshot()
 
     def shared_networks(self) -> list[Network]:
         return [self.network, self.critic, self.magnet]

@@ -13,13 +13,13 @@ from stud_agents.features.cards import (
     describe_standing,
     prospects,
 )
-from stud_agents.features.hidden import write_hidden
-from stud_agents.features.prospects import (
+from stud_agents.features.equities import (
     OUTLOOKS,
     Outlooks,
-    describe_prospects,
+    describe_equities,
     foresee_table,
 )
+from stud_agents.features.hidden import write_hidden
 from stud_agents.features.table import (
     describe_chips,
     describe_field,
@@ -138,7 +138,7 @@ def describe(scratch: Scratch, game: Table, info: InfoState, version: int) -> No
         if game.last_street == 7:
             describe_field(out, game, info, rival)
     if version > 2:
-        describe_prospects(out, scratch.outlooks, game)
+        describe_equities(out, scratch.outlooks, game)
         describe_stakes(out, game, info)
         for seat in 0, rival:
             describe_upcards(out, game, info, seat)

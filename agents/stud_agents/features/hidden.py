@@ -3,8 +3,8 @@
 from typing import Any
 
 from stud_agents.features.cards import describe_cards, describe_share
+from stud_agents.features.equities import OUTLOOKS, Outlooks, describe_halves, foresee_own
 from stud_agents.features.outlook import foresee, join, share_against
-from stud_agents.features.prospects import OUTLOOKS, Outlooks, describe_halves, foresee_own
 from stud_agents.features.writer import (
     FEATURE_WRITER,
     FeatureWriter,

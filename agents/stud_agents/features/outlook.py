@@ -5,7 +5,7 @@ are taken to be independent, and hands of one class to tie.
 """
 
 from math import comb
-from typing import Annotated, Protocol
+from typing import Annotated, Any, Protocol
 
 import numpy as np
 
@@ -38,8 +38,8 @@ class Outlook(Protocol):
 class Draws(Protocol):
     """A hand and the cards that it may get. Each count of ways is listed by the cards drawn."""
 
-    held: Annotated[Array, (np.uint8, 14)]  # of each rank, with the ace at both ends
-    live: Annotated[Array, (np.uint8, 14)]
+    held: Annotated[Array, (np.int64, 14)]  # of each rank, with the ace at both ends
+    live: Annotated[Array, (np.int64, 14)]
     unpaired: Annotated[Array, (np.float32, MOST)]  # ways to pair none of the ranks so far
     no_trips: Annotated[Array, (np.float32, MOST)]
     # Ways to finish the hand, after so many cards, and pair no rank above each.
@@ -61,9 +61,9 @@ EIGHT_OR_BETTER = low_class(7, 6)
 
 
 @inlined
-def ways(cards: int, drawn: int) -> np.float32:
-    """The binomial coefficient."""
-    return np.float32(CHOOSE[np.uint64(cards), np.uint64(max(drawn, 0))] * np.float32(drawn >= 0))
+def ways(cards: int, drawn: int) -> Any:
+    """The binomial coefficient, as a float32."""
+    return CHOOSE[np.uint64(cards), np.uint64(max(drawn, 0))] * np.float32(drawn >= 0)
 
 
 @inlined
@@ -89,19 +89,19 @@ def count_pairs(chance: Array, draws: Draws, cards: int, to_come: int, deals: fl
         finishing[ACE, drawn] = (drawn == to_come) / deals
         unpaired[drawn] = no_trips[drawn] = drawn == 0
     for rank in range(ACE, 0, -1):
-        held, live = np.int64(draws.held[rank + 1]), np.int64(draws.live[rank + 1])
+        held, live = draws.held[rank + 1], draws.live[rank + 1]
         none, one = np.float32(held <= 1), np.float32(live * (held == 0))
         for drawn in range(MOST):
             after = none * finishing[rank, drawn] + one * finishing[rank, drawn + 1]
             finishing[rank - 1, drawn] = after
     lower, ranks = np.float32(0), rank_counts(cards)[0]
     for rank in range(13):
-        held, live = np.int64(draws.held[rank + 1]), np.int64(draws.live[rank + 1])
+        held, live = draws.held[rank + 1], draws.live[rank + 1]
         pair = paired = trips = at_most = np.float32(0)
         for drawn in range(MOST):
-            rest = finishing[rank, np.uint64(drawn + max(2 - held, 0))]
+            rest = finishing[rank, drawn + max(2 - held, 0)]
             pair, paired = pair + unpaired[drawn] * rest, paired + no_trips[drawn] * rest
-            trips += unpaired[drawn] * finishing[rank, np.uint64(drawn + max(3 - held, 0))]
+            trips += unpaired[drawn] * finishing[rank, drawn + max(3 - held, 0)]
         chance[PAIR + rank] = pair * ways(live, 2 - held)
         chance[TWO_PAIR + rank] = (paired - pair) * ways(live, 2 - held)
         chance[TRIPS + rank] = trips * ways(live, 3 - held)
@@ -129,7 +129,7 @@ def count_straights(draws: Draws, unseen: int, to_come: int) -> float:
     for bottom in range(10):
         missing, cards, filling = 0, 0, 1
         for rank in range(5):
-            lacks, live = draws.held[bottom + rank] == 0, np.int64(draws.live[bottom + rank])
+            lacks, live = draws.held[bottom + rank] == 0, draws.live[bottom + rank]
             missing, cards = missing + lacks, cards + live * lacks
             filling *= live if lacks else 1
         free = count(unseen) - cards + (cards - missing) / 2  # with their `spare_cards`
@@ -175,14 +175,14 @@ def foresee_low(chance: Array, draws: Draws, unseen: int, to_come: int) -> None:
     chance[:], distinct[:], spare[:] = 0, 0, 0
     distinct[0], needed, free, paired = 1, 3, float(count(unseen)), 1.0
     for fourth in range(ACE):
-        held, live = np.int64(draws.held[fourth]), np.int64(draws.live[fourth])
+        held, live = draws.held[fourth], draws.live[fourth]
         if needed >= 0 and distinct[needed]:
             left = to_come - needed - (not held)
             lows = distinct[needed] * (1 if held else live) / deals
             others = free + spare[needed] / distinct[needed]
             others += 0 if held else spare_cards(live) - live
             for fifth in range(fourth + 1, 13 if left >= 0 else 0):
-                top, index = np.int64(draws.live[fifth]), low_class(fifth, fourth)
+                top, index = draws.live[fifth], low_class(fifth, fourth)
                 if draws.held[fifth]:
                     chance[index] = lows * ways_to_finish(others, left)
                     paired -= chance[index]

@@ -1,10 +1,10 @@
 """The network that every torch learner uses, and the policy that it makes."""
 
-from collections.abc import Iterator
-from copy import copy
+from collections.abc import Iterable, Iterator
+from copy import copy, deepcopy
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Annotated, Any, Generic, Self, TypeVar, get_args
+from typing import Annotated, Any, Generic, Self, TypeVar, cast, get_args
 
 import numpy as np
 import torch
@@ -91,7 +91,7 @@ class Network(nn.Module):
 
     def summary(self, features: Tensor, before: Tensor | None = None) -> Tensor:
         """The last hidden layer, for bytes of features that follow any activations `before`."""
-        dtype, (first, *rest) = self.dtype, self.hidden
+        dtype, (first, *rest) = self.dtype, cast(Iterable[nn.Linear], self.hidden)
         if before is None:  # a batch has more features to scale than the layer has weights
             signal, weight = features.to(dtype), first.weight / 255
         else:
@@ -229,9 +229,9 @@ class NetworkPolicy(CompactPolicy):
         self.network, self.coverage = network, coverage
 
     def snapshot(self) -> Self:
-        """A faster copy, for as long as the network is not trained."""
+        """A copy that plays faster, and that further training leaves as it is."""
         policy = copy(self)
-        policy.network = self.network.snapshot()  # type: ignore[assignment]
+        policy.network = deepcopy(self.network).freeze()
         return policy
 
     def play(self, compact: Array, masks: Array) -> Array:

@@ -113,7 +113,7 @@ def play_for_critic(
     rollout.kept.clear()
     hidden = features.hidden(states, masks)
     with torch.no_grad():
-        parts = (critic.tensor(column).split(ROWS_AT_A_TIME) for column in (summary, hidden))
+        parts = (torch.split(critic.tensor(column), ROWS_AT_A_TIME) for column in (summary, hidden))
         worth = torch.cat(list(map(critic.values, *parts))).cpu().numpy()
     chips = tables.layout.pots(states), so_far.astype(np.float32)
     return rollout, Seen(inputs, hidden, masks, scores, worth, *chips)

@@ -1,4 +1,4 @@
-"""An optimiser that learns about three times as much as Adam does from a row of our features.
+"""An optimiser that learns far more than Adam does from one pass over our features.
 
 They overlap heavily, so the fine distinctions lie in directions that Adam is slow to move in.
 This is Shampoo (Gupta, Koren and Singer, 2018) on the side of a layer's inputs alone, which

@@ -14,20 +14,21 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
-import torch.distributed as dist
+import torch.distributed
 from torch.nn.utils import parameters_to_vector
 
 from stud_agents import storage
 from stud_agents.training.loop import WorkerLost
 
+dist: Any = torch.distributed  # whose names depend on how torch was built
 PATIENCE = timedelta(hours=1)  # for a silent worker; a dead one is noticed at once
 FOLLOWER = "from stud_agents.training import group, workers; workers.follow(group.join_leader())"
 
 
 class Group:
-    def __init__(self, store: dist.Store, rank: int, size: int, loopback: bool = False) -> None:
+    def __init__(self, store: Any, rank: int, size: int, loopback: bool = False) -> None:
         self.rank, self.size = rank, size
-        gloo: Any = dist.ProcessGroupGloo
+        gloo = dist.ProcessGroupGloo
         with self._exchange():
             if loopback:  # by default Gloo listens at the machine's outward address
                 options = gloo._Options()
@@ -63,16 +64,14 @@ class Group:
         with self._exchange():
             for work in [self._gloo.allreduce([part]) for part in (weights, sums)]:
                 work.wait()
-        means = weights.div_(self.size).split([each.numel() for each in parameters])
+        means = torch.split(weights.div_(self.size), [each.numel() for each in parameters])
         for parameter, mean in zip(parameters, means, strict=True):
             parameter.copy_(mean.view_as(parameter))
         return sums.tolist()
 
 
-@contextmanager
-def join() -> Iterator[Group]:
-    """The group that `torchrun` has started."""
-    yield Group(*next(dist.rendezvous("env://")))
+def join_torchrun() -> Group:
+    return Group(*next(dist.rendezvous("env://")))
 
 
 @contextmanager

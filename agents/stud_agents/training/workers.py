@@ -9,7 +9,7 @@ import os
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +18,7 @@ import numpy as np
 from stud_agents.algorithms import Algorithm
 from stud_agents.algorithms.states import packed, unpacked
 from stud_agents.settings import WorkerSettings
-from stud_agents.training.loop import OTHERS_CPU_SECONDS, STOPS, timed, using_threads
+from stud_agents.training.loop import OTHERS_CPU_SECONDS, STOPS, WorkerLost, timed, using_threads
 from stud_agents.training.recipes import Recipe, parse_config
 from stud_env import THREADS
 
@@ -29,19 +29,24 @@ if TYPE_CHECKING:
 LEAST_BATCH, LEAST_DECISIONS = 256, 500_000
 
 
+_LAUNCHED: list["Group"] = []  # the group that `torchrun` started, once this process leads it
+
+
 def launched_workers() -> int | None:
-    """How many processes `torchrun` has started, if it started this one."""
-    return int(os.environ["WORLD_SIZE"]) if "TORCHELASTIC_RUN_ID" in os.environ else None
+    """How many processes there are, if this one leads those of `torchrun`."""
+    return _LAUNCHED[0].size if _LAUNCHED else None
 
 
 def follow_if_launched() -> None:
     """Under `torchrun`, every process but the first works for that one, and then exits."""
-    if launched_workers() and int(os.environ["RANK"]):
-        from stud_agents.training import group
+    if "TORCHELASTIC_RUN_ID" in os.environ and not _LAUNCHED:
+        from stud_agents.training.group import join_torchrun
 
-        with group.join() as joined:
-            follow(joined)
-        sys.exit(0)
+        _LAUNCHED.append(group := join_torchrun())
+        if group.rank:
+            with suppress(WorkerLost):  # the leader has the run, and says what became of it
+                follow(group)
+            sys.exit(0)
 
 
 def with_workers(recipe: Recipe, workers: int | None = None) -> Recipe:
@@ -90,17 +95,11 @@ class Team:
     def working(self) -> Iterator[None]:
         with ExitStack() as stack:
             if self.size > 1:
-                from stud_agents.training import group
+                from stud_agents.training.group import start
 
-                local = launched_workers() is None
-                self.group = stack.enter_context(group.start(self.size) if local else group.join())
+                self.group = _LAUNCHED[0] if _LAUNCHED else stack.enter_context(start(self.size))
                 self._tell(recipe=self.recipe.toml())
-            try:
-                yield
-            except (KeyboardInterrupt, SystemExit):
-                if launched_workers():  # they would take the leader's exit for a fault
-                    self._tell(do="stop")
-                raise
+            yield
             self._tell(do="stop")
 
     def _tell(self, **message: Any) -> None:

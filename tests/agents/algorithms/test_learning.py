@@ -16,7 +16,7 @@ pytestmark = pytest.mark.slow
 
 # Decisions, and the exploitability to get under. Untrained it is over 700; always calling is 514.
 IN_THE_MINI_GAME = {
-    "deep-dcfr": (800_000, 150),
+    "deep-dcfr": (800_000, 100),
     "ppo": (600_000, 225),
     "nfsp": (600_000, 240),
     "deep-cfr": (400_000, 225),
@@ -51,24 +51,17 @@ def test_it_does_not_without_an_essential_part(algorithm, without):
     assert not learns_the_mini_game(algorithm, **without)
 
 
-def test_bootstrapping_makes_deep_dcfrs_regrets_add_up(monkeypatch):
-    def largest_regret():
-        learner = DeepDCFR(DeepDCFR.Settings(**SMALL["deep-dcfr"]), Rules.mini())
-        logs = [learner.iterate(np.random.default_rng(i), 0)[1] for i in range(60)]
-        return np.mean([log["largest_regret"] for log in logs[30:]])
-
-    summed = largest_regret()
+def test_deep_dcfr_does_not_without_bootstrapping(monkeypatch):
     monkeypatch.setattr(DeepDCFR, "carried_over", lambda self, regrets: 0)
-    assert summed > 2 * largest_regret()
+    assert not learns_the_mini_game("deep-dcfr")
 
 
 def test_deep_dcfr_does_not_without_averaging(monkeypatch):
     def current_strategy(learner):
-        network = learner.regret.network
-
         def play(observations, masks):
             features, masks = learner.features(observations, masks)
-            return match_regrets(network(network.tensor(features))[0].detach().numpy(), masks)
+            regrets = learner.regret.network.outputs(features)[0]
+            return match_regrets(regrets, masks, learner.settings.slack)
 
         play.rules = learner.rules
         return play
@@ -100,7 +93,7 @@ def test_the_barrier_keeps_ppos_rarest_actions_alive():
 @pytest.mark.parametrize(
     ("algorithm", "decisions", "memory", "most_lost"),
     [
-        ("deep-dcfr", 400_000, {"reservoir": 200_000}, 400),
+        ("deep-dcfr", 400_000, {}, 400),
         ("ppo", 300_000, {}, 400),
         ("nfsp", 400_000, {"reservoir": 200_000}, 400),
         ("deep-cfr", 1_000_000, {"reservoir": 200_000}, 400),
@@ -126,7 +119,7 @@ def test_it_learns_other_games(algorithm, rules):
 
 def test_deep_dcfr_learns_for_any_table():
     policy = learn("deep-dcfr", Rules(), 150_000, any_table=True)
-    for rules in Rules(stacks=20), Rules(num_players=7, ante=1, bring_in=3, small_bet=10):
+    for rules in Rules(stacks=20), Rules(7, ante=8, small_bet=10, big_bet=25, max_raises=6):
         won = evaluate([policy, "call"], rules, hands=6000).results[0]
         assert won.msb_per_hand > won.ci95
 

@@ -1,6 +1,7 @@
 """Searching, scoring and exploiting with more than two seats."""
 
 from itertools import permutations
+from unittest.mock import Mock
 
 import numpy as np
 import pyspiel
@@ -30,7 +31,7 @@ def seen_by_actor(hand):
 def test_it_solves_a_two_handed_pot_with_the_dead_cards_and_money():
     rules = Rules(4)
     hand = typed_spot(TWO_LEFT, rules)
-    solver, state = Solver("heuristic", rules, safety="trusting"), PublicState.of(hand)
+    solver, state = Solver("call", rules, safety="trusting"), PublicState.of(hand)
     holdings = state.holdings(1)
     answers = solver(*state.observations(1, holdings, "compact"))
     assert solver.solved == 1
@@ -38,10 +39,10 @@ def test_it_solves_a_two_handed_pot_with_the_dead_cards_and_money():
     root = PublicState(
         rules, [hand.upcards(s) for s in range(4)], [a for _, a in state.decisions][:-1]
     )
-    ranges = [root.range(seat, "heuristic") for seat in (1, 3)]
+    ranges = [root.range(seat) for seat in (1, 3)]
     values = solve(root, ranges, tolerance=0.005).values([Action.BIG_BET])
     lost = np.nanmax(values, axis=1) - np.nansum(answers * values, axis=1)
-    blueprint = load_policy("heuristic", rules)(*state.observations(1, holdings))
+    blueprint = load_policy("call", rules)(*state.observations(1, holdings))
     lost_by_blueprint = np.nanmax(values, axis=1) - np.nansum(blueprint * values, axis=1)
     weights = ranges[0].probabilities
     assert weights @ lost < min(0.06, weights @ lost_by_blueprint / 2)
@@ -130,9 +131,8 @@ def test_three_handed_micro_is_exact_and_agrees_with_openspiels_nash_conv():
             root.apply_action(
                 next(a for a in root.legal_actions() if root.action_to_string(a) == card)
             )
-        game.new_initial_state = root.clone
-        theirs = exploitability.nash_conv(game, to_openspiel(lopsided, game), False)
-        del game.new_initial_state
+        rest = Mock(wraps=game, new_initial_state=root.clone)
+        theirs = exploitability.nash_conv(rest, to_openspiel(lopsided, game), False)
         deals = [hands[::2] == doors for hands in permutations(game.rules.deck, 6)]
         ours = gains_by_seat(lopsided, game.rules, chances=np.divide(deals, sum(deals)))
         assert ours[0] == pytest.approx(1000 * theirs.player_improvements)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from helpers import call_down
 
-from stud_agents.features.prospects import OUTLOOKS, foresee_table
+from stud_agents.features.equities import OUTLOOKS, foresee_table
 from stud_env import Hand, Rules, equity
 from stud_env.native.kernel import kernel
 from stud_env.native.memory import on_stack

@@ -177,3 +177,5 @@ def test_the_same_command_under_torchrun_gives_the_same_agent(tmp_path):
     theirs = Run(tmp_path / "theirs")
     assert theirs.recipe.settings.workers == 2
     assert np.array_equal(weights(theirs), weights(ours))
+    again = [*torchrun, *STUD[1:], "train", f"--resume={theirs}"]  # with nothing left for workers
+    subprocess.run(again, check=True, timeout=300, env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"})

@@ -91,7 +91,7 @@ def describe_halves(out: FeatureWriter, own: Outlook, field: Outlook, game: Tabl
 
 
 @compiled
-def describe_prospects(out: FeatureWriter, of: Outlooks, game: Table) -> None:
+def describe_equities(out: FeatureWriter, of: Outlooks, game: Table) -> None:
     """After `foresee_table`."""
     describe_ending(out, of.own, game)
     describe_ending(out, of.own_board, game)

@@ -23,7 +23,6 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from benchmark_training import compare_training
 
 import stud_env
 from stud_env import BatchEnv, Hand, Layout, Rules, load_policy, sample
@@ -336,6 +335,7 @@ def main() -> None:
         return
     print(f"{platform.machine()}, {CORES} cores, Python {platform.python_version()}\n")
     if options.training:
+        from benchmark_training import compare_training  # which another checkout may not support
 
         def stud(command: str, checkout: Path) -> float:
             return seconds_to_run("-P", "-m", "stud_agents", *command.split(), checkout=checkout)

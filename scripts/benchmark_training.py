@@ -1,6 +1,6 @@
 """Decisions a second while training, for `scripts/benchmark.py --training`.
 
-Ours are whole commands, timed by their own clocks, which leave out starting, compiling and scoring.
+Ours are whole commands, timed by their own clocks, without the first quarter or any scoring.
 The peers are NFSP in self-play at heads-up limit hold'em, with networks of our default size and
 otherwise their own settings. Like ours, they play, observe, store and learn. Unlike ours, they ask
 their networks about one decision at a time, work out no equities and have no critic.
@@ -13,6 +13,8 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+
+from stud_agents.training.loop import using_threads
 
 Stud = Callable[[str, Path], object]  # runs a `stud` command in a checkout
 
@@ -27,15 +29,15 @@ COMMANDS = {
     "stud train nfsp": 1_500_000,
     "stud train deep-cfr": 2_000_000,
 }
-PEER_SECONDS = 20
+PEER_SECONDS = 8
 
 
 def rate_of(command: str, decisions: int, stud: Stud, checkout: Path) -> float:
     with tempfile.TemporaryDirectory() as folder:
-        flags = f"--decisions {decisions} --reports 1 --report-hands 16 --out {folder}/run"
+        flags = f"--decisions {decisions} --reports 4 --report-hands 16 --out {folder}/run"
         stud(f"{command.removeprefix('stud ')} {flags}", checkout)
-        (point,) = json.loads(Path(folder, "run", "report.json").read_text())["curve"]
-    return point["decisions"] / point["seconds"]
+        first, *_, last = json.loads(Path(folder, "run", "report.json").read_text())["curve"]
+    return (last["decisions"] - first["decisions"]) / (last["seconds"] - first["seconds"])
 
 
 def rlcard_nfsp() -> Iterator[int]:
@@ -77,19 +79,22 @@ def open_spiel_nfsp(game: str) -> Iterator[int]:
 
 
 def peer_rate(hands: Iterator[int]) -> float:
-    for _ in range(1500):  # until its memories are full enough to learn from
-        next(hands)
-    decisions, start = 0, time.perf_counter()
-    while (elapsed := time.perf_counter() - start) < PEER_SECONDS:
-        decisions += next(hands)
-    return decisions / elapsed
+    """The better of one thread and all, after a spell in which its memories fill."""
+    next(hands)
+    rates = []
+    for threads in 1, 1, 0:
+        decisions, start = 0, time.perf_counter()
+        with using_threads(threads):
+            while (elapsed := time.perf_counter() - start) < PEER_SECONDS:
+                decisions += next(hands)
+        rates.append(decisions / elapsed)
+    return max(rates[1:])
 
 
 def compare_training(stud: Stud, here: Path, against: Path | None, limit_holdem: str) -> None:
     peers = {"RLCard's NFSP": rlcard_nfsp(), "OpenSpiel's NFSP": open_spiel_nfsp(limit_holdem)}
     rates = {command: rate_of(command, size, stud, here) for command, size in COMMANDS.items()}
     if against:
-        rate_of("stud train ppo", 1, stud, against)  # its clocks may include compiling
         rates["the other checkout's ppo"] = rate_of("stud train ppo", 1_500_000, stud, against)
     for name, hands in peers.items():
         try:

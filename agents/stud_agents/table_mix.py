@@ -64,7 +64,7 @@ class Coverage(NamedTuple):
 
     def lacks(self, rules: Rules) -> list[str]:
         """What lies outside it, in words."""
-        spans = {
+        spans: dict[str, tuple[int, int | Fraction, float]] = {
             "num_players": (self.fewest_seats, rules.num_players, self.most_seats),
             "ante / small_bet": (0, Fraction(rules.ante, rules.small_bet), self.most_ante),
             "big_bet / small_bet": (2, Fraction(rules.big_bet, rules.small_bet), self.most_big_bet),

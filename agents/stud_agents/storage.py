@@ -94,7 +94,7 @@ def _config_2(config: Content) -> Content:
 def _config_3(config: Content) -> Content:
     """A plug-in's run also gained a `code_digest`. Without one, its code is not known."""
     networks = config.get("algorithm") in ("ppo", "nfsp", "deep-cfr")
-    return {"features": 2, "workers": 1} | config if networks else config
+    return {"workers": 1} | config if networks else config
 
 
 def _curves_2(row: Content) -> Content:

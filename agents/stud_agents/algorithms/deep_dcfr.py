@@ -23,7 +23,7 @@ import numpy as np
 import torch
 
 from stud_agents.algorithms import Algorithm
-from stud_agents.features.features import Features
+from stud_agents.features.features import Features, Version
 from stud_agents.neural.networks import Critic, Network, NetworkPolicy, Trainer
 from stud_agents.neural.regrets import match_regrets
 from stud_agents.neural.reservoir import imitation_loss
@@ -73,6 +73,8 @@ class DeepDCFR(Algorithm):
         """How long to train, in decisions played."""
         batch_size: Annotated[int, Between(1, 2**20)] = 1536
         learning_rate: Annotated[float, Between(1e-9, 1)] = 2.5e-3
+        features: Version = 3
+        """The inputs' version."""
         hands: Hands = 4096
         exploration: Share = 0.25
         """The share of random play: at both seats heads-up, and otherwise at one."""

@@ -171,7 +171,7 @@ class Features:
     """Turns observations, in either form, into network inputs.
 
     They are the same at any number of seats. A network reads the version that it was trained on.
-    Our learners take 3, whose equities are counted where those of 2 are sampled. Version 1 has a
+    `deep-dcfr` takes 3, whose equities are counted where those of 2 are sampled. Version 1 has a
     block for each seat, and no chips.
     """
 

@@ -36,8 +36,8 @@ class NetworkSettings(TableSettings):
     batch_size: Annotated[int, Between(1, 2**20)] = 2048
     bfloat16: bool = True
     """Train in bfloat16 if the device has it, which is several times faster."""
-    features: Version = 3
-    """The inputs' version. Older ones are for the runs that began with them."""
+    features: Version = 2
+    """The inputs' version. 3 is steadier, but slower to learn from with Adam. 1 is for old runs."""
 
 
 class Network(nn.Module):

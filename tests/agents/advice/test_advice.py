@@ -111,7 +111,7 @@ def test_the_command_takes_a_typed_spot_or_an_unfinished_history(tmp_path, capsy
         assert main(["advise", str(spot), "--json", "--samples", "200"]) == 0
         answers.append(json.loads(capsys.readouterr().out))
     assert answers[0]["actions"] == answers[1]["actions"]
-    assert [answer["agent"] for answer in answers] == ["solver", "solver", "ppo"]
+    assert [answer["agent"] for answer in answers] == ["solver"] * 3
     fold, call, *_ = answers[0]["actions"]
     assert (fold["action"], fold["value"], call["action"]) == ("FOLD", 0, "CHECK_CALL")
     assert call["ci95"] > 0

@@ -170,5 +170,5 @@ def test_a_network_guide_gives_the_same_inputs_as_any_other():
         Guided(rules, guide)(step.observation, step.action_mask).features
         for guide in (network, lambda observations, masks: network(observations, masks))
     )
-    assert np.array_equal(shared[:, -7:], apart[:, -7:])
+    assert np.array_equal(shared, apart)
     assert len(np.unique(shared[:, -7:], axis=0)) > 10

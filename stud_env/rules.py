@@ -1,7 +1,7 @@
 """The actions, and the options that define a game."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import InitVar, dataclass, fields
+from dataclasses import InitVar, dataclass, fields, replace
 from difflib import get_close_matches
 from enum import IntEnum
 from fractions import Fraction
@@ -78,7 +78,7 @@ THREE_HANDED_MICRO = SMALL_DEALS["micro_game"]._replace(ranks="JQKA")  # so that
 
 def small_game(field: str, seats: int = 2) -> dict[str, Any]:
     """The fields of Rules that make a small game as it is usually played."""
-    raises = 0 if seats == 3 else 1  # with three seats, one raise makes the tree ten times as large
+    raises = 0 if seats == 3 else 1  # with three seats, one raise makes the tree six times as large
     open_pair = SMALL_DEALS[field].open_pair_big_bet
     return {field: True, "max_raises": raises, "open_pair_big_bet": open_pair}
 
@@ -309,6 +309,11 @@ class Rules:
     def untidy(self) -> bool:
         """Whether irregularities happen by chance."""
         return bool(self.exposed_card_rate or self.off_table_rate or self.absence_rate)
+
+    def without_irregularities(self) -> Self:
+        """The same game, with none that happen by chance."""
+        rates: dict[str, Any] = {"exposed_card_rate": 0, "off_table_rate": 0, "absence_rate": 0}
+        return replace(self, **rates) if self.untidy else self
 
     @cached_property
     def deal(self) -> Deal:

@@ -47,8 +47,7 @@ class PublicState:
         room: Room | None = None,
     ) -> None:
         """Each seat's upcards from its door card on, and the actions in order."""
-        if rules.untidy:
-            rules = replace(rules, exposed_card_rate=0, off_table_rate=0, absence_rate=0)
+        rules = rules.without_irregularities()
         hole, streets = ["??"] * rules.hole_cards, rules.last_street - 2
         boards = [[NAMES[card] for card in parse_cards(board)] for board in upcards]
         most = min(rules.deal.river - 3, streets)

@@ -182,7 +182,7 @@ class DeepDCFR(Algorithm):
             for trainer in self.regret, self.critic:
                 trainer.set_rate(share * (1 - 0.95 * done / rows))
             summary = network.summary(batch.features)
-            regrets = network.scores(summary)
+            regrets = network.read_out(summary)[0]
             worth = self.critic.network.values(summary, batch.hidden)
             errors = torch.stack([regrets - batch.regrets, worth - batch.returns])
             both = (torch.stack([batch.weights, batch.taken]) * errors.square()).sum(dim=(1, 2))

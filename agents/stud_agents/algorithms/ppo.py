@@ -134,6 +134,7 @@ class PPO(Algorithm):
         if len(self.pool) <= progress * settings.pool_size:
             self.pool.append(self.network.state())
         self.past_self.restore(self.pool[rng.integers(len(self.pool))])
+        self.past_self.freeze()
         actor, critic, rollouts = self.network.snapshot(), self.critic, []
         for tables in deal_tables(settings, self.rules, rng):
             features = Features(tables.rules, settings.features)
@@ -148,7 +149,7 @@ class PPO(Algorithm):
     ) -> tuple[Array, list[Policy]]:
         """The learner takes every seat of a self-play table, and one seat of any other."""
         settings, seats = self.settings, tables.rules.num_players
-        opponents: list[Policy] = [NetworkPolicy(features, self.past_self).snapshot()]
+        opponents: list[Policy] = [NetworkPolicy(features, self.past_self)]
         opponents += [load_policy(name, tables.rules) for name in SPARRING]
         shares = [settings.pool_share] + [settings.sparring_share / len(SPARRING)] * len(SPARRING)
         players = np.searchsorted(np.cumsum(shares), rng.random(len(tables)), side="right")
@@ -174,7 +175,7 @@ class PPO(Algorithm):
     def judge(self, features: Tensor, hidden: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
         """The policy's log-probabilities, and the critic's value of each action."""
         summary = self.network.summary(features)
-        scores = self.network.scores(summary) + self.prior(features)
+        scores = self.network.read_out(summary)[0] + self.prior(features)
         log_policy = scores.masked_fill(~masks, MASKED).log_softmax(dim=1)
         return log_policy, self.critic.values(summary, hidden)
 

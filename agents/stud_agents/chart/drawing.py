@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import combinations, islice, product
 from random import Random
 from typing import Literal, NamedTuple, get_args
@@ -122,7 +121,7 @@ def _doors(rules: Rules) -> str:
 
 def _situations(rules: Rules) -> Iterator[tuple[tuple[int, int, int], Hand]]:
     """Staged hands with the agent to act, each with its cell of the chart."""
-    rules = replace(rules, exposed_card_rate=0, off_table_rate=0, absence_rate=0)
+    rules = rules.without_irregularities()
     deck, random = _in_bring_in_order(rules), Random(0)
     starts = defaultdict(list)
     for door in deck:

@@ -1,7 +1,6 @@
 """How an agent plays third street among copies of itself, by position and by dead cards."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -52,7 +51,7 @@ def first_decisions(
 ) -> FirstDecisions:
     if rules.solvable or rules.num_players < 3:
         raise ValueError("positions and dead cards are charted in the full game, at 3 to 8 seats")
-    rules = replace(rules, exposed_card_rate=0, off_table_rate=0, absence_rate=0)
+    rules = rules.without_irregularities()
     policy, names, rng = (
         compact_policy(agent, rules),
         classes_of(rules),

@@ -120,12 +120,19 @@ def has_acted(info: InfoState, seat: int) -> bool:
 
 
 @compiled
-def describe_chips(out: FeatureWriter, game: Table, info: InfoState, rival: int) -> None:
-    """The stakes, the price of a call, and how much betting the stacks and the cap leave."""
-    big_bet, wagers, deepest = game.big_bet, 0, 0
+def wagers_this_street(game: Table, info: InfoState) -> int:
+    wagers = 0
     for seat in range(game.seats):
         wagers += info.wagers[seat, info.street]
-        if seat and has(info.live, seat):
+    return wagers
+
+
+@compiled
+def describe_chips(out: FeatureWriter, game: Table, info: InfoState, rival: int) -> None:
+    """The stakes, the price of a call, and how much betting the stacks and the cap leave."""
+    big_bet, wagers, deepest = game.big_bet, wagers_this_street(game, info), 0
+    for seat in range(1, game.seats):
+        if has(info.live, seat):
             deepest = max(deepest, info.stacks[seat])
     write(out, 2 * game.chips[0].ante / game.small_bet)
     write(out, game.bring_in / game.small_bet)
@@ -147,13 +154,10 @@ def describe_chips(out: FeatureWriter, game: Table, info: InfoState, rival: int)
 @compiled
 def describe_stakes(out: FeatureWriter, game: Table, info: InfoState) -> None:
     """Larger antes, big bets and caps than `describe_chips` tells apart."""
-    wagers = 0
-    for seat in range(game.seats):
-        wagers += info.wagers[seat, info.street]
     write(out, game.chips[0].ante / game.small_bet)
     write(out, game.big_bet / game.small_bet - 2)
     write(out, (game.max_raises - 3) / 3)
-    write(out, (wagers - 4) / 3)
+    write(out, (wagers_this_street(game, info) - 4) / 3)
 
 
 @compiled

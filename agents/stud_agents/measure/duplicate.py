@@ -21,6 +21,12 @@ class Rotation(NamedTuple):
     """[tables, seats]: which agent sits there."""
 
 
+def line_ups(agents: int, seats: int) -> Array:
+    """[rotations, seats]: which agent sits there. They sit in order, and the last fills up."""
+    first = np.minimum(np.arange(seats), agents - 1)
+    return np.array([np.roll(first, shift) for shift in range(seats)])
+
+
 class Duplicate:
     """The rotations to play, and each agent's winnings over them.
 
@@ -33,8 +39,8 @@ class Duplicate:
             raise ValueError("name two to eight agents")
         if len(agents) > seats:
             raise ValueError(f"{len(agents)} agents do not fit a game of {seats} seats")
-        self._seats, self._line_up = seats, np.minimum(np.arange(seats), len(agents) - 1)
-        self._swings = most / np.bincount(self._line_up)
+        self._seats, self._line_ups = seats, line_ups(len(agents), seats)
+        self._swings = most / np.bincount(self._line_ups[0])
         # An agent's mean over a deal's rotations is one sample: the rotations are not independent.
         self._samples = np.zeros((-(-games // seats), len(agents)))
         self._squares = np.zeros(len(agents))
@@ -44,8 +50,8 @@ class Duplicate:
         seeds = first_seeds(seed, len(self._samples))
         for start in range(0, len(seeds), TABLES):
             deals = slice(start, start + TABLES)
-            for shift in range(self._seats):
-                seating = np.tile(np.roll(self._line_up, shift), (len(seeds[deals]), 1))
+            for line_up in self._line_ups:
+                seating = np.tile(line_up, (len(seeds[deals]), 1))
                 yield Rotation(deals, seeds[deals], seating)
 
     def record(self, rotation: Rotation, rewards: Array) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from stud_agents.measure.duplicate import line_ups
 from stud_agents.measure.figures import Figure
 from stud_agents.search.leaks import Losses
 from stud_agents.search.sampling import live_seats, sample_subgames
@@ -47,12 +48,8 @@ def searching_adds(
     They sit in order, in each rotation, and the last fills any spare seats.
     """
     rng, seats = np.random.default_rng([seed, 1]), rules.num_players
-    line_up = np.minimum(np.arange(seats), len(policies) - 1)
-    rotations = np.array([np.roll(line_up, shift) for shift in range(seats)])
-    fast, hands = (
-        [each.blueprint for each in policies],
-        max(HANDS_A_SPOT * spots * seats // 2, 5000),
-    )
+    rotations, fast = line_ups(len(policies), seats), [each.blueprint for each in policies]
+    hands = max(HANDS_A_SPOT * spots * seats // 2, 5000)
     seatings = [[fast[agent] for agent in rotation] for rotation in rotations]
     searches = np.array([each.blueprint is not each for each in policies])[rotations]
     states, drawn, reached = sample_subgames(rules, seatings, hands, spots, rng, searches)
@@ -67,5 +64,5 @@ def searching_adds(
         first, second = (searched - played)[:, 0] / weight_of_meeting(ranges[0], ranges[1])
         gained = (first - second) / 2  # two samples of one figure
         np.add.at(shares, rotation[two], [gained, -gained])
-    each_seat, ones = (added / np.bincount(line_up)).T, np.ones(len(states))
+    each_seat, ones = (added / np.bincount(rotations[0])).T, np.ones(len(states))
     return [Figure.of_spots(own, ones, reached.mean(), hands) for own in each_seat]

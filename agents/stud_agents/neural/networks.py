@@ -106,14 +106,11 @@ class Network(nn.Module):
         output = self.head(summary.float())
         return output[:, :NUM_ACTIONS], output[:, NUM_ACTIONS] * VALUE_SCALE
 
-    def scores(self, summary: Tensor) -> Tensor:
-        return torch.as_tensor(self.head(summary.float())[:, :NUM_ACTIONS])
-
     @torch.no_grad()
     def outputs(self, features: Array) -> tuple[Array, Array]:
         """Each action's score, and the last hidden layer."""
         summary = self.summary(self.tensor(features)).float()
-        return self.scores(summary).cpu().numpy(), summary.cpu().numpy()
+        return self.read_out(summary)[0].cpu().numpy(), summary.cpu().numpy()
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
         return self.read_out(self.summary(features))

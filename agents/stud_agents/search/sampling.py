@@ -24,6 +24,12 @@ def two_were_dealt(street: int, compact: Array, rules: Rules) -> Array:
     return np.asarray(np.count_nonzero(cards[..., rules.hole_cards + street - 3], axis=-1) == 2)
 
 
+def seats_in_spots(tables: Tables) -> Array:
+    """[tables, seats], once play has stopped at the late street: the two who are in a spot."""
+    live = tables.live
+    return np.asarray(live & ((tables.actors >= 0) & (live.sum(axis=1) == 2))[:, None])
+
+
 def live_seats(state: PublicState) -> list[int]:
     return [seat for seat, live in enumerate(state.hand.live) if live]
 
@@ -56,11 +62,8 @@ def sample_subgames(
     tables.deal(rng)
     which = tables.every % len(seatings)
     play_out(tables, distinct, numbers[which], late_street(rules))
-    live = tables.live
-    in_spot = (tables.actors >= 0) & (live.sum(axis=1) == 2)
-    if wanted is not None:
-        in_spot &= (live & wanted[which]).any(axis=1)
-    (waiting,) = in_spot.nonzero()
+    in_spot = (seats_in_spots(tables) & (True if wanted is None else wanted[which])).any(axis=1)
+    waiting = np.flatnonzero(in_spot)
     by_pot = waiting[tables.rewards()[waiting].sum(axis=1).argsort(kind="stable")]
     marks = (np.arange(count if len(waiting) else 0) + rng.random()) / count
     drawn = by_pot[(marks * len(waiting)).astype(int)]

@@ -1,11 +1,12 @@
-"""Train sb3-contrib's MaskablePPO against `random`, save it, and score it.
+"""Train sb3-contrib's MaskablePPO until it beats `heuristic`, save it, and score it.
 
 python examples/maskable_ppo.py [--subprocesses]
-stud eval examples.maskable_ppo:saved random
+stud eval examples.maskable_ppo:saved
 """
 
 from pathlib import Path
 
+import gymnasium
 import numpy as np
 import torch
 import tyro
@@ -14,58 +15,63 @@ from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv
 
 import stud_agents
+import stud_env
 from stud_env import Policy, Rules
 
 MODEL = Path("runs/maskable_ppo.zip")
 
 
-def build(seed: int = 0, subprocesses: bool = False) -> MaskablePPO:
+def make_env() -> gymnasium.Env:
+    env = gymnasium.make("stud_env:SevenCardStud-v0", opponent="heuristic", observation="compact")
+    return stud_env.with_box(stud_agents.with_features(env))
+
+
+def build(seed: int = 0, subprocesses: bool = False, tables: int = 64) -> MaskablePPO:
     # MaskablePPO finds the environment's action_masks() by itself.
-    envs = make_vec_env(
-        "stud_env:SevenCardStud-v0",
-        n_envs=4,
-        env_kwargs={"opponent": "random"},
-        vec_env_cls=SubprocVecEnv if subprocesses else DummyVecEnv,
-    )
+    kind = SubprocVecEnv if subprocesses else DummyVecEnv
     return MaskablePPO(
-        "MultiInputPolicy", envs, n_steps=256, batch_size=256, n_epochs=4, gamma=1.0, seed=seed
+        "MlpPolicy",
+        make_vec_env(make_env, tables, vec_env_cls=kind),
+        learning_rate=lambda left: 2e-3 * left,
+        n_steps=4096 // tables,
+        batch_size=512,
+        n_epochs=4,
+        gamma=1.0,
+        gae_lambda=0.8,
+        ent_coef=0.03,
+        vf_coef=0.05,
+        policy_kwargs={"activation_fn": torch.nn.ReLU},
+        seed=seed,
     )
-
-
-def train(model: MaskablePPO, decisions: int = 12_288) -> None:
-    model.learn(decisions)
-    model.get_env().close()
 
 
 def as_policy(model: MaskablePPO) -> Policy:
-    @torch.no_grad()
-    def policy(observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        batch, _ = model.policy.obs_to_tensor({"observation": observations, "action_mask": masks})
-        return model.policy.get_distribution(batch, masks).distribution.probs.cpu().numpy()
+    def logits(observations: np.ndarray) -> torch.Tensor:
+        return model.policy.get_distribution(torch.from_numpy(observations)).distribution.logits
 
-    return policy
+    return stud_agents.as_policy(logits, make_env())
 
 
 def saved(rules: Rules) -> Policy:
     """What `stud eval` and `stud exploit` call when given `examples.maskable_ppo:saved`."""
-    if rules != Rules():
-        raise ValueError("this model was trained for the default rules")
     return as_policy(MaskablePPO.load(MODEL, device="cpu"))
 
 
-def report(label: str, policy: Policy) -> None:
-    result = stud_agents.evaluate([policy, "random"], hands=20_000, seed=0).results[0]
-    print(f"{label}: {result.msb_per_hand:+.0f} ± {result.ci95:.0f} msb/hand against random")
+def report(label: str, policy: Policy, opponent: str = "yardstick") -> None:
+    result = stud_agents.evaluate([policy, opponent], hands=20_000).results[0]
+    print(f"{label}: {result} msb/hand against {opponent}")
 
 
-def main(seed: int = 0, subprocesses: bool = False) -> None:
+def main(seed: int = 0, decisions: int = 300_000, subprocesses: bool = False) -> None:
     torch.set_num_threads(1)  # a network this small gains nothing from more
-    model = build(seed, subprocesses)
+    model = build(seed, subprocesses, tables=4 if subprocesses else 64)
     report("untrained", as_policy(model))
-    train(model)
+    model.learn(decisions)
+    model.get_env().close()
     MODEL.parent.mkdir(exist_ok=True)
     model.save(MODEL)
     report("trained", as_policy(model))
+    report("trained", as_policy(model), "heuristic")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Train RLlib's PPO, with action masking, against `random`, and score it.
+"""Train RLlib's PPO, with action masking, against `heuristic`, and score it.
 
 python examples/rllib_ppo.py
 """
@@ -24,6 +24,7 @@ from ray.rllib.core import Columns
 from ray.rllib.core.rl_module import RLModuleSpec
 from ray.rllib.core.rl_module.apis import ValueFunctionAPI
 from ray.rllib.core.rl_module.torch import TorchRLModule
+from ray.tune import register_env
 from torch import nn
 
 import stud_agents
@@ -63,19 +64,24 @@ def private_ray() -> Iterator[None]:
             ray.shutdown()
 
 
+def make_env(config: Any = None) -> gymnasium.Env:
+    env = gymnasium.make("stud_env:SevenCardStud-v0", opponent="heuristic", observation="compact")
+    return stud_agents.with_features(env)
+
+
 def build(seed: int = 0) -> PPO:
+    register_env("stud", make_env)
     return (
         PPOConfig()
-        .environment("stud_env:SevenCardStud-v0", env_config={"opponent": "random"})
+        .environment("stud")
         .env_runners(
             num_env_runners=0,
             num_envs_per_env_runner=32,
-            gym_env_vectorize_mode=gymnasium.VectorizeMode.VECTOR_ENTRY_POINT,
         )
         .rl_module(rl_module_spec=RLModuleSpec(MaskedModule))
         .training(
             gamma=1.0,
-            lr=1e-3,
+            lr=2e-3,
             train_batch_size_per_learner=1024,
             minibatch_size=256,
             num_epochs=4,
@@ -86,26 +92,23 @@ def build(seed: int = 0) -> PPO:
     )
 
 
-def train(ppo: PPO, iterations: int = 10) -> None:
+def train(ppo: PPO, iterations: int = 20) -> None:
     for _ in range(iterations):
         ppo.train()
 
 
 def as_policy(ppo: PPO) -> Policy:
-    module = ppo.get_module()
+    actor = ppo.get_module().actor
 
-    @torch.no_grad()
-    def policy(observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        seen = {"observation": torch.tensor(observations), "action_mask": torch.tensor(masks)}
-        logits = module.forward_inference({Columns.OBS: seen})[Columns.ACTION_DIST_INPUTS]
-        return logits.softmax(-1).numpy()
+    def logits(seen: dict[str, np.ndarray]) -> torch.Tensor:
+        return actor(torch.from_numpy(seen["observation"]))
 
-    return policy
+    return stud_agents.as_policy(logits, make_env())
 
 
 def report(label: str, policy: Policy) -> None:
-    result = stud_agents.evaluate([policy, "random"], hands=20_000, seed=0).results[0]
-    print(f"{label}: {result.msb_per_hand:+.0f} ± {result.ci95:.0f} msb/hand against random")
+    result = stud_agents.evaluate([policy, "yardstick"], hands=20_000).results[0]
+    print(f"{label}: {result} msb/hand against yardstick")
 
 
 def main(seed: int = 0) -> None:

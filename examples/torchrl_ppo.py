@@ -1,4 +1,4 @@
-"""Train TorchRL's PPO by self-play, through its PettingZoo wrapper, and score it against `random`.
+"""Train TorchRL's PPO by self-play, through its PettingZoo wrapper, and score it.
 
 python examples/torchrl_ppo.py
 """
@@ -16,14 +16,14 @@ from torchrl.objectives.value import GAE
 
 import stud_agents
 import stud_env
-from stud_env import Action, Layout, Policy, Rules
+from stud_env import Action, Policy, Rules
 
-SIZE = Layout.of(Rules()).size
+SIZE = stud_agents.Features(Rules()).size
 OBSERVATION = ("observation", "observation")
 
 
 def make_env(seed: int) -> PettingZooWrapper:
-    env = stud_env.env()
+    env = stud_agents.with_features(stud_env.env())
     # One group stacks the seats' tensors, so that one network plays them all.
     return PettingZooWrapper(
         env, use_mask=True, group_map={"seats": env.possible_agents}, seed=seed
@@ -45,7 +45,7 @@ def train(actor: ProbabilisticActor, seed: int = 0, decisions: int = 5_000) -> N
     critic = ValueOperator(MLP(SIZE, 1, num_cells=[64, 64]), in_keys=[OBSERVATION])
     advantage = GAE(gamma=1.0, lmbda=0.95, value_network=critic, time_dim=0)
     loss = ClipPPOLoss(actor, critic, normalize_advantage=True)
-    optimizer = torch.optim.Adam(loss.parameters(), lr=1e-3)
+    optimizer = torch.optim.Adam(loss.parameters(), lr=2e-3)
 
     def play(step: TensorDict) -> TensorDict:
         actor(step["seats"])
@@ -66,17 +66,17 @@ def train(actor: ProbabilisticActor, seed: int = 0, decisions: int = 5_000) -> N
 
 
 def as_policy(actor: ProbabilisticActor) -> Policy:
-    @torch.no_grad()
-    def policy(observations: np.ndarray, masks: np.ndarray) -> np.ndarray:
-        batch = TensorDict({OBSERVATION: observations, "action_mask": masks != 0}, len(masks))
-        return actor.get_dist(batch).probs.numpy()
+    def probabilities(seen: dict[str, np.ndarray]) -> torch.Tensor:
+        batch = {OBSERVATION: seen["observation"], "action_mask": seen["action_mask"] != 0}
+        return actor.get_dist(TensorDict(batch, len(seen["action_mask"]))).probs
 
-    return policy
+    env = stud_agents.with_features(stud_env.env())
+    return stud_agents.as_policy(probabilities, env, "probabilities")
 
 
 def report(label: str, policy: Policy) -> None:
-    result = stud_agents.evaluate([policy, "random"], hands=20_000, seed=0).results[0]
-    print(f"{label}: {result.msb_per_hand:+.0f} ± {result.ci95:.0f} msb/hand against random")
+    result = stud_agents.evaluate([policy, "yardstick"], hands=20_000).results[0]
+    print(f"{label}: {result} msb/hand against yardstick")
 
 
 def main(seed: int = 0) -> None:

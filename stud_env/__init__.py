@@ -1,11 +1,12 @@
 """Seven Card Stud as a reinforcement-learning environment."""
 
-from stud_env import envs, irregularities
+from stud_env import envs, irregularities, text
 from stud_env.batch import BatchEnv
 from stud_env.engine.state import NUM_ACTIONS
 from stud_env.envs.aec import env, raw_env
 from stud_env.envs.match_aec import match_env
 from stud_env.envs.opponents import Pool
+from stud_env.envs.wrappers import with_box
 from stud_env.hand import Hand
 from stud_env.match import Match, Terms
 from stud_env.native.records import Array
@@ -14,7 +15,7 @@ from stud_env.observation import Layout, decode, to_compact, to_one_hot
 from stud_env.policies.equity import equity
 from stud_env.policies.loading import Agent, compact_policy, load_policy
 from stud_env.policies.protocol import Policy, ask, sample
-from stud_env.policies.seating import BY_CALLER, play_out
+from stud_env.policies.seating import BY_CALLER, ActionBatch, play_out
 from stud_env.policies.traits import CompactPolicy
 from stud_env.ranges import PublicState, Range
 from stud_env.rules import Action, IllegalActionError, Rules
@@ -25,6 +26,7 @@ __all__ = [
     "NUM_ACTIONS",
     "THREADS",
     "Action",
+    "ActionBatch",
     "Agent",
     "Array",
     "BatchEnv",
@@ -51,8 +53,10 @@ __all__ = [
     "play_out",
     "raw_env",
     "sample",
+    "text",
     "to_compact",
     "to_one_hot",
+    "with_box",
 ]
 
 envs.register()

@@ -8,6 +8,7 @@ from stud_env.engine import play
 from stud_env.engine.chance import next_hand
 from stud_env.engine.state import LOG_OFFSET, NOBODY, NUM_ACTIONS, TABLE, Table, payoff
 from stud_env.hand import Hand, illegal_action
+from stud_env.meter import METER
 from stud_env.native.buffers import Recycler
 from stud_env.native.kernel import compiled, inlined, kernel
 from stud_env.native.prefetch import CACHE_LINE, prefetch
@@ -28,6 +29,8 @@ USUAL = Layout.of(Rules()).offsets  # the default game's, which the compiler fol
 
 
 class Step(NamedTuple):
+    """What a `BatchEnv` shows after a step, with a row for each table."""
+
     observation: Array
     """[tables, values], for the seat to act at each table."""
     action_mask: Array
@@ -102,13 +105,17 @@ def _first_illegal(actions: Array, allowed: Array) -> int:
 class BatchEnv:
     """Self-play at many tables. A finished table deals its next hand in the same step.
 
+    Args:
+        rules: The game.
+        num_tables: How many to play side by side.
+        seed: Decides every hand. By default it comes from the operating system.
+        threads: How many to share the tables among. Results do not depend on it.
+        observation: "one_hot", or "compact", which is far smaller and faster.
+
     >>> batch = BatchEnv(Rules(), num_tables=4, seed=0)
     >>> step = batch.step(batch.reset().action_mask.argmax(axis=1))
     >>> step.observation.shape, step.rewards.shape
     ((4, 624), (4, 2))
-
-    `observation` is "one_hot", or "compact", which is far smaller and faster.
-    Results do not depend on `threads`.
     """
 
     def __init__(
@@ -139,7 +146,14 @@ class BatchEnv:
         return self._advance(np.empty(0, np.int64))
 
     def step(self, actions: Array) -> Step:
-        """One action at each table. If any is illegal, no table changes."""
+        """Take an action for the seat to act at each table.
+
+        Args:
+            actions: [tables] integers.
+
+        Raises:
+            IllegalActionError: One is masked out. No table has then changed.
+        """
         allowed = self._dealt()
         numbers = one_per_table(actions, self.num_tables)
         index = _first_illegal(numbers, allowed)
@@ -148,6 +162,7 @@ class BatchEnv:
             table = self.tables.records[index]
             reason = illegal_action(numbers[index], table.actor, table.legal)
             raise IllegalActionError(f"table {index}: {reason}")
+        METER.decisions += self.num_tables
         return self._advance(numbers)
 
     def state(self) -> Array:

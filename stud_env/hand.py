@@ -13,6 +13,7 @@ from stud_env.engine import betting, dealing, log, play
 from stud_env.engine.chance import Seed
 from stud_env.engine.state import NOBODY, NUM_ACTIONS, SLOTS, TABLE, Table, pot
 from stud_env.irregularities import Irregularity, stage, staged_at
+from stud_env.meter import METER
 from stud_env.native.direct import Direct
 from stud_env.native.kernel import compiled, kernel
 from stud_env.native.records import Array, offset_of
@@ -107,7 +108,16 @@ def illegal_action(action: int, seat: int, legal: int) -> str:
 
 
 class Hand:
-    """A hand of stud, played one action at a time.
+    """A hand of stud, played one action at a time. Amounts are in chips.
+
+    Args:
+        rules: The game.
+        seed: Decides the cards. By default it comes from the operating system.
+        cards: Each seat's cards in the order dealt, such as "AsKd2c". The rest, and any given as
+            "??", are random.
+        common_card: The card that all share, should the deck run short.
+        irregularities: Dealer's and players' slips to stage, from `stud_env.irregularities`.
+        room: Another card room's ways, for following its hand histories.
 
     >>> hand = Hand(Rules(), cards=["AsKd2c", "7h7d9s"])
     >>> hand.actor, [action.name for action in hand.legal_actions()]
@@ -116,13 +126,12 @@ class Hand:
     >>> hand.act(Action.FOLD)
     >>> hand.payoffs
     (1, -1)
-
-    `cards` fixes each seat's cards in the order dealt. The rest, and any given as "??", are random.
     """
 
     __slots__ = ("_check_deal", "_layout", "_legal", "_record", "_tables", "actor", "rules")
 
     rules: Rules
+    """The game."""
     actor: int | None
     """The seat to act, or None once the hand is over."""
     _legal: int
@@ -187,9 +196,11 @@ class Hand:
 
     @property
     def done(self) -> bool:
+        """Whether the hand is over, and paid out."""
         return self.actor is None
 
     def legal_actions(self) -> list[Action]:
+        """What the seat to act may do; nothing, once the hand is over."""
         return _ACTIONS_IN[self._legal].copy()
 
     def act(self, action: int) -> None:
@@ -198,6 +209,7 @@ class Hand:
             action = self._checked_legal(action)
         if self._check_deal:
             self._try(int(action))
+        METER.decisions += 1
         self.actor, self._legal = _act.call(self._tables, action)
 
     def forfeit(self) -> None:
@@ -206,6 +218,7 @@ class Hand:
             raise IllegalActionError("the hand is over")
         if self._check_deal:
             self._try(NUM_ACTIONS)
+        METER.decisions += 1
         self.actor, self._legal = _act.call(self._tables, NUM_ACTIONS)
 
     def total_after(self, action: int) -> int:
@@ -238,6 +251,7 @@ class Hand:
 
     @property
     def seed(self) -> int:
+        """The seed that deals this hand again."""
         return int(self._tables["seed"].item())
 
     @property
@@ -252,10 +266,12 @@ class Hand:
 
     @property
     def to_call(self) -> int:
+        """The chips that a call costs the seat to act."""
         return 0 if self.actor is None else betting.to_call(self.table, self.actor)
 
     @property
     def stacks(self) -> tuple[int, ...]:
+        """The chips that each seat has left to bet."""
         return self._per_seat("stack")
 
     @property
@@ -274,19 +290,22 @@ class Hand:
 
     @property
     def live(self) -> tuple[bool, ...]:
+        """For each seat, whether it can still win: it has not folded or forfeited."""
         return self._among(self.table.live)
 
     @property
     def seated(self) -> tuple[bool, ...]:
-        """Only a match leaves seats empty."""
+        """For each seat, whether it is taken. Only a match leaves seats empty."""
         return tuple(map(bool, self._per_seat("starting_stack")))
 
     @property
     def all_in(self) -> tuple[bool, ...]:
+        """For each seat, whether it is in the hand with nothing more to bet."""
         return self._among(self.table.all_in)
 
     @property
     def common_card(self) -> str | None:
+        """The last card, if the deck ran short and one was turned up for all to share."""
         return NAMES[self.table.common_card] if self.table.has_common_card else None
 
     def cards(self, seat: int) -> tuple[str, ...]:
@@ -294,6 +313,7 @@ class Hand:
         return self._cards_in(seat, self.table.held)
 
     def upcards(self, seat: int) -> tuple[str, ...]:
+        """A seat's face-up cards, in the order dealt."""
         return self._cards_in(seat, self.table.face_up)
 
     def cards_seen(self, seat: int, viewer: int | None = None) -> tuple[str, ...]:
@@ -309,6 +329,7 @@ class Hand:
 
     @property
     def history(self) -> tuple[Move, ...]:
+        """Every action so far, with its street, seat and amount."""
         return tuple(
             Move(street, seat, Action(kind), total, bool(detail & log.FORCED))
             for kind, seat, street, detail, total in log.entries(self.table)
@@ -328,7 +349,16 @@ class Hand:
     # What agents see
 
     def observe(self, seat: int, observation: Form = "one_hot") -> dict[str, Array]:
-        """What a seat knows, in the "one_hot" form or the "compact" one, and its action mask."""
+        """What a seat knows.
+
+        Args:
+            seat: From 0.
+            observation: "one_hot" or "compact".
+
+        Returns:
+            Its "observation" vector, and an "action_mask" that is all 0 unless it is the seat's
+            turn.
+        """
         if type(seat) is not int or not 0 <= seat < self.rules.num_players:
             seat = self._checked_seat(seat)
         if observation == "one_hot":
@@ -354,6 +384,7 @@ class Hand:
     # Search
 
     def clone(self) -> Self:
+        """An independent copy, with the same cards to come."""
         hand = self.from_record(self.rules, self._record)
         hand._check_deal = self._check_deal
         return hand

@@ -10,6 +10,8 @@ from stud_env.rules import whole_number
 
 @dataclass(frozen=True)
 class Irregularity:
+    """Something that goes wrong for one seat."""
+
     seat: int
 
 

@@ -22,13 +22,22 @@ _VARIANT_NAMES = {"high": "stud high", "razz": "razz", "hilo": "stud hi-lo"}
 
 
 class Action(IntEnum):
+    """The seven actions. A mask has an entry for each, in this order."""
+
     FOLD = 0
+    """Give up the hand."""
     CHECK_CALL = 1
+    """Match the bet, or pass if there is none."""
     BRING_IN = 2
+    """Make the small forced bet that opens third street."""
     COMPLETE = 3
+    """Make a bring-in, or a short all-in bet, up to a full bet."""
     SMALL_BET = 4
+    """Bet or raise by the small bet."""
     BIG_BET = 5
+    """Bet or raise by the big bet."""
     DECLARE_ALL_IN = 6
+    """After one's last card was exposed by accident: stay in, and bet no more."""
 
 
 class IllegalActionError(ValueError):
@@ -120,7 +129,9 @@ class Rules:
     variant: Variant = "high"
     """Stud high, razz, or hi-lo eight or better."""
     ante: int = 1
+    """What every seat pays before the deal."""
     small_bet: int = 4
+    """The bet on third and fourth street, and the unit of reward."""
     bring_in: int = _DERIVED
     """Half the small bet unless given."""
     big_bet: int = _DERIVED
@@ -238,6 +249,7 @@ class Rules:
 
     @classmethod
     def checked_fields(cls, options: dict[str, Any]) -> dict[str, Any]:
+        """Return the options, or raise a ValueError for one that is no field of `Rules`."""
         refuse_unknown("option", options, (field.name for field in fields(cls)))
         return options
 
@@ -274,11 +286,13 @@ class Rules:
 
     @property
     def game(self) -> Game:
+        """The seats, variant, deck and betting limits: what stays the same at any stakes."""
         open_pair = self.open_pair_big_bet and self.variant == "high"
         return Game(self.num_players, self.variant, self.deal.size, self.max_raises, open_pair)
 
     @property
     def stakes(self) -> Stakes:
+        """The ante, bring-in, small bet and big bet, in chips."""
         return Stakes(self.ante, self.bring_in, self.small_bet, self.big_bet)
 
     def differences(self, other: "Rules", *, stakes: bool = True) -> list[str]:
@@ -301,6 +315,7 @@ class Rules:
 
     @property
     def starting_stacks(self) -> tuple[int, ...]:
+        """Each seat's chips before the ante."""
         if isinstance(self.stacks, int):
             return (self.stacks,) * self.num_players
         return tuple(self.stacks)
@@ -329,18 +344,22 @@ class Rules:
 
     @property
     def last_street(self) -> int:
+        """7 in the full game. Streets are numbered from 3, by the cards that a hand then has."""
         return self.deal.last_street
 
     @property
     def hole_cards(self) -> int:
+        """How many cards each seat is dealt face down at the start."""
         return self.deal.hole_cards
 
     @property
     def ranks(self) -> str:
+        """The deck's ranks, a letter each, from the lowest."""
         return self.deal.ranks
 
     @property
     def suits(self) -> str:
+        """The deck's suits, a letter each, from the lowest."""
         return self.deal.suits
 
     @property

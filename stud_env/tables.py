@@ -6,12 +6,15 @@ from typing import Any, Self
 import numpy as np
 
 from stud_env.engine import play
-from stud_env.engine.chance import FOR_ACTION, NEXT_TABLE, next_hand, uniform
-from stud_env.engine.state import NOBODY, NUM_ACTIONS, TABLE
+from stud_env.engine.chance import FOR_ACTION, FOR_OTHER_DEALS, NEXT_TABLE, next_hand, uniform
+from stud_env.engine.dealing import shift_cards_to_come, undealt_cards
+from stud_env.engine.state import NOBODY, NUM_ACTIONS, TABLE, card_set
 from stud_env.hand import Hand
+from stud_env.meter import METER
 from stud_env.native.buffers import aligned_bytes
 from stud_env.native.kernel import compiled, kernel
 from stud_env.native.records import Array
+from stud_env.native.sets import count
 from stud_env.observation import Form, Layout
 from stud_env.observation.writing import mask_for, write_mask, write_observation
 from stud_env.rules import MAX_CHIPS, IllegalActionError, Rules, whole_number
@@ -20,9 +23,10 @@ from stud_env.staging import checked_seed, empty_table
 MAX_TABLES = 2**22
 
 
-def first_seeds(seed: Any, tables: int) -> Array:
-    """The seed of each table's first hand. Table 0's is `seed` itself."""
-    return np.uint64(checked_seed(seed)) + np.arange(tables, dtype=np.uint64) * NEXT_TABLE
+def first_seeds(seed: Any, tables: int, start: int = 0) -> Array:
+    """The seed of each table's first hand, from table `start` on. Table 0's is `seed` itself."""
+    numbers = np.arange(start, start + tables, dtype=np.uint64)
+    return np.uint64(checked_seed(seed)) + numbers * NEXT_TABLE
 
 
 def fresh_seeds(rng: np.random.Generator, hands: int) -> Array:
@@ -80,13 +84,16 @@ def _deal(tables: Array, indices: Array, seeds: Array) -> bool:
 
 
 @kernel
-def _act(tables: Array, indices: Array, actions: Array) -> bool:
+def _act(tables: Array, indices: Array, actions: Array) -> int:
+    """Returns how many were played, or -1 for bad arguments."""
     if not (one_each(tables, indices, actions) and all_below(actions, NUM_ACTIONS)):
-        return False
+        return -1
+    played = 0
     for row, index in enumerate(indices):
         if tables[index].actor != NOBODY:
             play.act(tables[index], actions[row])
-    return True
+            played += 1
+    return played
 
 
 @kernel
@@ -111,8 +118,36 @@ def _roll(tables: Array, indices: Array, purpose: int, draws: Array, out: Array)
     return True
 
 
+@kernel
+def _count_undealt(tables: Array, counts: Array) -> None:
+    for index in range(len(tables)):
+        counts[index] = max(count(undealt_cards(tables[index])), 1)
+
+
+@kernel
+def _vary(copies: Array, counts: Array, ring: Array, places: Array) -> None:
+    """Each run of `counts` copies shares one shuffled ring of its undealt cards."""
+    first = 0
+    for size in counts:
+        undealt, seed, filled = undealt_cards(copies[first]), copies[first].seed, 0
+        for card in range(len(places)):
+            if undealt & card_set(card):
+                place = int(uniform(seed, FOR_OTHER_DEALS, 64 * size + card) * (filled + 1))
+                ring[filled], ring[place], filled = ring[place], card, filled + 1
+        for place in range(filled):
+            places[ring[place]] = place
+        for steps in range(size):
+            shift_cards_to_come(copies[first + steps], ring[:filled], places, steps)
+        first += size
+
+
 class Tables:
     """Tables that are dealt, observed and played by index. None deals again until it is told to.
+
+    Args:
+        rules: The game.
+        size: How many tables.
+        observation: "one_hot" or "compact".
 
     >>> tables = Tables(Rules(), 100)
     >>> tables.deal(seeds=0)
@@ -146,6 +181,7 @@ class Tables:
 
     @property
     def streets(self) -> Array:
+        """The last street dealt at each table, from 3."""
         return self.records["street"].astype(np.int64)
 
     @property
@@ -169,6 +205,18 @@ class Tables:
         copies.records = self._bytes.take(indices, axis=0).ravel().view(TABLE)
         copies.every = np.arange(len(indices))
         return copies
+
+    def with_other_cards_to_come(self) -> tuple[Self, Array]:
+        """Copies of each table that differ in the cards not yet dealt, and the table of each copy.
+
+        A table gets a copy for each undealt card, of which the first is the table as it is. Among
+        them every seat is to get each of those cards once, so a mean over them is very steady.
+        """
+        counts = np.empty(len(self), np.int64)
+        _count_undealt(self.records, counts)
+        copies = self.copy(sources := self.every.repeat(counts))
+        _vary(copies.records, counts, *np.zeros((2, 52), np.int64))
+        return copies, sources
 
     def assign(self, indices: Array, others: "Tables") -> None:
         """Put copies of other tables, of the same rules, in some of these places."""
@@ -199,13 +247,18 @@ class Tables:
         self.records["chips"]["starting_stack"][:, : self.rules.num_players] = stacks
 
     def deal_next(self, indices: Array | None = None) -> None:
+        """Deal the hand that follows in each table's run of seeds: at these tables, or at all."""
         indices = self.every if indices is None else indices
         self.deal(next_hand(self.records["seed"][indices]), indices)
 
     def act(self, indices: Array, actions: Array) -> None:
-        """A masked-out action forfeits the hand; a finished hand ignores its action."""
-        sound = _act(self.records, _integers(indices), _integers(actions))
-        self._check(sound, "an action from 0 to 6")
+        """Take an action at each of these tables, for the seat to act.
+
+        A masked-out action forfeits the hand, and a finished hand ignores its action.
+        """
+        played = _act(self.records, _integers(indices), _integers(actions))
+        self._check(played >= 0, "an action from 0 to 6")
+        METER.decisions += played
 
     def observe(
         self,
@@ -229,6 +282,7 @@ class Tables:
         return observations, masks
 
     def state(self) -> Array:
+        """[tables, values]: seat 0's observations, with every dealt card filled in."""
         return self.observe(self.every, np.zeros(len(self), np.int64), sees_all=True)[0]
 
     def rewards(self, indices: Array | slice = slice(None)) -> Array:

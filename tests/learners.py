@@ -19,6 +19,11 @@ SMALL = {
     "nfsp": NETWORK | {"hands": 512, "reservoir": 5000, "response_share": 0.5},
     "deep-cfr": NETWORK | {"traversals": 256, "reservoir": 5000},
     "mccfr": {"deals": 256, "capacity": 600_000},
+    "plain-ppo": NETWORK | {"hands": 512, "entropy": 0.2},
+    "mmd": NETWORK | {"hands": 512},
+    "plain-nfsp": NETWORK
+    | {"hands": 512, "reservoir": 5000, "replay": 20_000, "response_share": 0.5}
+    | {"learning_rate": 0.03, "average_rate": 0.1, "learn_every": 256, "target_every": 20},
 }
 QUIET = {"reports": 0, "report_hands": 20, "threads": 1}
 TINY = {"decisions": 3000, "hands": 64, "width": 16, "reports": 2, "report_hands": 40, "threads": 1}
@@ -37,7 +42,8 @@ def flags(**settings):
 
 
 def weights(run):
-    content = storage.load(run.agent_file, storage.AGENT)["weights"]
+    content = storage.load(run.agent_file, storage.AGENT)
+    content = content.get("seats", [content])[0]["weights"]
     return (
         np.concatenate([a.ravel() for a in content.values()])
         if isinstance(content, dict)

@@ -6,7 +6,17 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+SLOW_PAGES = (
+    "advice",
+    "evaluation",
+    "integrations",
+    "ranges",
+    "solver",
+    "text",
+    "training",
+    "tutorial",
+)
 
 
 def blocks(page):
@@ -14,7 +24,7 @@ def blocks(page):
 
 
 def marked(page):
-    slow = page.stem in ("advice", "ranges", "solver", "training")  # they compile the most
+    slow = page.stem in SLOW_PAGES  # they compile the most
     return pytest.param(page, marks=[pytest.mark.slow] * slow, id=page.name)
 
 

@@ -8,8 +8,9 @@ import pytest
 ROOT = Path(__file__).parents[1]
 # From the ground up. A room may import from itself and from those before it.
 ROOMS = {
-    "stud_env": "rules files native cards engine hand_names announcements irregularities staging "
-    "observation hand tables batch policies ranges match render history envs openspiel __init__",
+    "stud_env": "rules files meter native cards engine hand_names announcements irregularities "
+    "staging observation hand tables batch policies ranges match render history text envs "
+    "openspiel __init__",
     "stud_agents": "storage settings table_mix features neural tabular search algorithms catalog "
     "training measure experiments advice terminal chart commands cli __main__ __init__",
 }

@@ -7,8 +7,9 @@ from .experiments.sweeping import sweep as sweep
 from .experiments.training import resume as resume, train as train
 from .features.features import Features as Features
 from .features.wrappers import with_features as with_features
-from .measure.evaluation import evaluate as evaluate
+from .measure.evaluation import evaluate as evaluate, report_card as report_card
 from .measure.exploitability.exploit import exploit as exploit
+from .measure.figures import Figure as Figure
 from .measure.tournaments import evaluate_tournaments as evaluate_tournaments
 from .neural.networks import (
     Network as Network,
@@ -18,6 +19,7 @@ from .neural.networks import (
 )
 from .neural.reservoir import Reservoir as Reservoir
 from .neural.rollouts import Rollout as Rollout, Turn as Turn, roll_out as roll_out
+from .neural.trained_through import as_policy as as_policy
 from .search.agent import Solver as Solver
 from .search.solution import solve as solve
 from .settings import Between as Between, Settings as Settings, WorkerSettings as WorkerSettings

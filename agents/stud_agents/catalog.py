@@ -39,6 +39,7 @@ SHIPPED = {
 FOR_SHORT_STACKS = {"mccfr": "mccfr-short"}
 KINDS = {
     "network": "stud_agents.neural.networks:NetworkPolicy",
+    "seats": "stud_agents.neural.by_seat:BySeat",
     "table": "stud_agents.tabular.table_policy:TablePolicy",
 }
 
@@ -90,8 +91,13 @@ def strongest_agent(rules: Rules) -> str:
     return SOLVER if _best_trained(rules) else f"{SOLVER}+heuristic"
 
 
+def plays(shipped: str, rules: Rules) -> bool:
+    """Whether the shipped agent of that name was trained for this game."""
+    return not _nearest(_shipped_files(shipped), rules)[0]
+
+
 def _best_trained(rules: Rules) -> str | None:
-    return next((name for name in SHIPPED if not _nearest(_shipped_files(name), rules)[0]), None)
+    return next((name for name in SHIPPED if plays(name, rules)), None)
 
 
 def _shipped_blueprint(name: str, rules: Rules) -> str:

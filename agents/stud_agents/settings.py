@@ -24,18 +24,24 @@ Rows = Annotated[int, Between(1, 10**8)]
 
 @dataclass(frozen=True)
 class Settings:
+    """What every run is told. An algorithm's own settings extend these."""
+
     decisions: Annotated[int, Between(1, 10**15)] = 4_000_000
     """How long to train, in the learner's decisions."""
     seed: Annotated[int, Between(0, 2**64 - 1)] = 0
+    """Decides all that is random in the run."""
     device: str = "auto"
     """Where the networks run: auto (a GPU if there is one), cpu, cuda, cuda:1, mps and so on."""
     threads: Annotated[int, Between(0, 256)] = 0
     """Processor threads; 0 is one for each core."""
     checkpoint_seconds: Annotated[float, Between(0, 10**9)] = 60.0
+    """How often to save the run."""
     reports: Annotated[int, Between(0, 10_000)] = 10
     """How often in the run to measure the agent, for its learning curve."""
     report_hands: Annotated[int, Between(4, 10**8)] = 20_000
     """Hands for each measurement against an opponent."""
+    metered: bool = False
+    """Count every decision that the engine plays for the run, and not those that it reports."""
 
     def __post_init__(self) -> None:
         hints = get_type_hints(type(self), include_extras=True)

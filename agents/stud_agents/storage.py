@@ -117,6 +117,7 @@ CHECKPOINT = Format((_checkpoint_2,))
 CONFIG = Format((_config_2, _config_3))
 CURVES = Format((_curves_2,))
 SAVED_WORK = Format()
+VALUES = Format()
 REPORT = Format()
 SWEEP = Format()
 
@@ -218,7 +219,8 @@ def load(path: Path, format: Format) -> Content:
     content = _joined(metadata["content"], arrays)
     # Networks and tables read features or buckets, whose own versions they record.
     reads_features = format is AGENT and content.get("kind") in ("network", "table")
-    if not reads_features and metadata.get("environment") != str(ENV_VERSION):
+    reads_features &= content.get("features") != 0  # which stands for the observation itself
+    if not (reads_features or format is VALUES) and metadata.get("environment") != str(ENV_VERSION):
         raise ValueError(
             f"{path} was made for the observations of environment v{metadata.get('environment')}, "
             f"and this release has v{ENV_VERSION}"

@@ -15,7 +15,7 @@ NEXT_TABLE = np.uint64(0xD1342543DE82EF95)
 NEXT_HAND = np.uint64(0xA0761D6478BD642F)
 
 # What a number is drawn for, so that no two uses of a hand's seed share one.
-FOR_EXPOSURE, FOR_OFF_TABLE, FOR_ABSENCE, FOR_ACTION, FOR_SEATING = range(1, 6)
+FOR_EXPOSURE, FOR_OFF_TABLE, FOR_ABSENCE, FOR_ACTION, FOR_SEATING, FOR_OTHER_DEALS = range(1, 7)
 
 
 @compiled

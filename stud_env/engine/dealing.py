@@ -17,8 +17,10 @@ from stud_env.engine.state import (
     Table,
     card_set,
     cards_in,
+    common_cards,
 )
 from stud_env.native.kernel import compiled, inlined
+from stud_env.native.records import Array
 from stud_env.native.sets import count, has, lowest, only
 
 BURNED_BEFORE_RIVER = 4
@@ -114,6 +116,31 @@ def prepare_river(table: Table) -> None:
             if has(table.reshuffled_rivers & ~table.staged_rivers, seat):
                 table.cards[seat, RIVER_SLOT] = NO_CARD
         log.note(table, log.RESHUFFLE, 0)
+
+
+@compiled
+def undealt_cards(table: Table) -> int:
+    cards = table.deck & ~common_cards(table)
+    for seat in range(table.seats):
+        cards &= ~cards_in(table, seat, table.held[seat])
+    return int(cards)
+
+
+@compiled
+def shift_cards_to_come(table: Table, ring: Array, places: Array, steps: int) -> None:
+    """Swap each card that is set aside for the one so many `steps` on, in a ring of the undealt.
+
+    `places` has each card's place in the ring. Cards that are drawn only when due change too.
+    """
+    undealt = undealt_cards(table)
+    for seat in range(table.seats):
+        for slot in range(SLOTS):
+            if cards_in(table, seat, only(slot)) & undealt:
+                table.cards[seat, slot] = ring[
+                    (places[table.cards[seat, slot]] + steps) % len(ring)
+                ]
+    if steps:
+        table.shuffle = scramble(table.shuffle + Seed(steps))
 
 
 @compiled

@@ -11,32 +11,45 @@ from stud_env.envs.common import (
     Dealer,
     ForfeitWarning,
     act_or_forfeit,
+    action_space,
+    form_of,
     metadata_of,
     observation_space,
     step_limit,
     vector_space,
 )
+from stud_env.envs.in_text import UNREADABLE, Dialogue, TextOrForm
 from stud_env.hand import Hand, checked_action
 from stud_env.native.records import Array
-from stud_env.observation import Form, Layout
+from stud_env.observation import Layout
 from stud_env.observation.fields import Fields
 from stud_env.render import Renderer
 from stud_env.rules import Action, Rules, whole_number
 
 
 class RawStudEnv(AECEnv):  # type: ignore[misc]
-    """Raises IllegalActionError for a masked-out action. Takes a `Rules`, or its fields.
+    """The PettingZoo AEC environment, in which a masked-out action raises IllegalActionError.
 
-    Renders as a spectator sees the table, or as `render_seat` does; `render_hidden` shows all.
+    Every seat is an agent, and an episode is one hand. Rewards are net small bets.
+
+    Args:
+        rules: The game.
+        observation: "one_hot", "compact" or "text".
+        render_mode: "ansi", "rgb_array" or "human".
+        render_seat: Draw what this seat sees, and not what a spectator does.
+        render_hidden: Draw every dealt card.
+        max_cycles: Truncate a hand after so many steps for each seat.
+        **options: Fields of `Rules`, in place of `rules`.
     """
 
     metadata = metadata_of(Rules()) | {"is_parallelizable": False}
+    _strict = True
 
     def __init__(
         self,
         rules: Rules | None = None,
         *,
-        observation: Form = "one_hot",
+        observation: TextOrForm = "one_hot",
         render_mode: str | None = None,
         render_seat: int | None = None,
         render_hidden: bool = False,
@@ -45,21 +58,21 @@ class RawStudEnv(AECEnv):  # type: ignore[misc]
     ) -> None:
         super().__init__()
         self.rules = rules = Rules.of(rules, **options)
-        self._form = observation
+        self._form, text = form_of(observation), observation == "text"
+        self._dialogue = Dialogue(rules) if text else None
         self.metadata = metadata_of(rules) | {"is_parallelizable": False}
         self.max_cycles, self.np_random = max_cycles, np.random.default_rng()
         self._most_steps = step_limit("max_cycles", max_cycles) * rules.num_players
         if render_seat is not None:
             render_seat = whole_number("render_seat", render_seat, 0, rules.num_players - 1)
         self.render_mode, self.render_seat = render_mode, render_seat
+        self.layout = self._layout()
         self.possible_agents = [f"player_{seat}" for seat in range(rules.num_players)]
         self.observation_spaces: dict[str, spaces.Dict] = {
-            agent: observation_space(self._layout()) for agent in self.possible_agents
+            agent: observation_space(self.layout, text) for agent in self.possible_agents
         }
-        self.action_spaces: dict[str, spaces.Discrete[Any]] = {
-            agent: spaces.Discrete(len(Action)) for agent in self.possible_agents
-        }
-        self.state_space = vector_space(Layout.of(rules, observation))
+        self.action_spaces = {agent: action_space(text) for agent in self.possible_agents}
+        self.state_space = vector_space(Layout.of(rules, self._form))
         self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
         self._dealer, self._renderer = Dealer(rules), Renderer(render_mode, render_hidden)
         self._forfeits = ForfeitWarning()
@@ -70,9 +83,11 @@ class RawStudEnv(AECEnv):  # type: ignore[misc]
         return Layout.of(self.rules, self._form)
 
     def observation_space(self, agent: str) -> spaces.Dict:
+        """A dict of the "observation" and the "action_mask"."""
         return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> "spaces.Discrete[Any]":
+    def action_space(self, agent: str) -> Any:
+        """`Discrete(7)`, or text."""
         return self.action_spaces[agent]
 
     @property
@@ -84,6 +99,7 @@ class RawStudEnv(AECEnv):  # type: ignore[misc]
 
     @property
     def announcements(self) -> tuple[Announcement, ...]:
+        """All that the dealer has said in this hand."""
         return self.hand.announcements
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
@@ -107,13 +123,19 @@ class RawStudEnv(AECEnv):  # type: ignore[misc]
         self.truncations = dict.fromkeys(agents, False)
         self.infos = {agent: {"illegal_action": 0} for agent in agents}
         self._skip_agent_selection = None
+        if self._dialogue:
+            self._dialogue = Dialogue(self.rules)
+            self.infos = {agent: info | {UNREADABLE: 0} for agent, info in self.infos.items()}
 
     def step(self, action: Any) -> None:
+        """Take the selected agent's action, which is None once the hand is over."""
         hand = self.hand
         if self._over:
             if not self.agents:
                 raise RuntimeError("the hand is over: call reset()")
             self._was_dead_step(action)
+            return
+        if self._dialogue and (action := self._read(self._dialogue, action)) is None:
             return
         action = checked_action(action)
         if not hand.done:
@@ -128,6 +150,13 @@ class RawStudEnv(AECEnv):  # type: ignore[misc]
         if self.render_mode == "human":
             self.render()
 
+    def _read(self, dialogue: Dialogue, reply: Any) -> Any:
+        agent, action = self.agent_selection, dialogue.action_in(reply, self.hand, self._strict)
+        self.infos[agent] = self.infos[agent] | {
+            UNREADABLE: dialogue.unreadable[self._seats[agent]]
+        }
+        return action
+
     def _play(self, action: int) -> None:
         self.hand.act(action)
 
@@ -138,29 +167,42 @@ class RawStudEnv(AECEnv):  # type: ignore[misc]
             self.terminations[agent] = True
 
     def observe(self, agent: str) -> dict[str, Array]:
+        """What that agent knows, and its action mask."""
         observation = self.hand.observe(self._seats[agent], self._form)
         if not self._over and agent != self.agent_selection:
             observation["action_mask"][:] = 0
         elif self._steps >= self._most_steps:  # truncated, and samplers fail on an empty mask
             observation["action_mask"][:] = np.arange(len(Action)) == Action.CHECK_CALL
+        if self._dialogue:
+            return self._dialogue.observation(observation, self._seats[agent])
         return observation
 
     def state(self) -> Array:
+        """Seat 0's observation with every dealt card filled in, for centralised critics."""
         return self.hand.state(self._form)
 
     def render(self) -> str | Array | None:
+        """Text, a picture or a window, by the `render_mode`."""
         return self._renderer.render(self.hand, self.render_seat)
 
     def close(self) -> None:
+        """Close any window."""
         self._renderer.close()
 
 
 class StudAECEnv(RawStudEnv):
-    """A masked-out action forfeits the hand, warns once, and sets `info["illegal_action"]`."""
+    """The PettingZoo AEC environment, which takes `raw_env`'s arguments.
+
+    A masked-out action forfeits the hand, warns once, and sets `info["illegal_action"]`.
+    """
+
+    _strict = False
 
     def _play(self, action: int) -> None:
         if act_or_forfeit(self.hand, action, self._forfeits):
-            self.infos[self.agent_selection] = {"illegal_action": 1}
+            self.infos[self.agent_selection] = self.infos[self.agent_selection] | {
+                "illegal_action": 1
+            }
 
 
 raw_env = RawStudEnv

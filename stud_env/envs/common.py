@@ -3,14 +3,16 @@
 import sys
 import warnings
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from gymnasium import spaces
 
 from stud_env.engine.chance import next_hand
+from stud_env.envs.in_text import Replies, TextOrForm, prompt_space
 from stud_env.hand import Hand, checked_action
 from stud_env.match import Match
+from stud_env.observation import Form
 from stud_env.observation.fields import Fields
 from stud_env.render import FRAMES_A_SECOND, MODES
 from stud_env.rules import ENV_VERSION, Action, Rules, refuse_unknown, whole_number
@@ -50,9 +52,20 @@ def vector_space(layout: Fields) -> spaces.Box:
     return spaces.Box(np.zeros_like(layout.high), layout.high, dtype=layout.dtype.type)
 
 
-def observation_space(layout: Fields) -> Any:
+def observation_space(layout: Fields, text: bool = False) -> Any:
     mask = spaces.Box(0, 1, (len(Action),), np.int8)
-    return spaces.Dict({"observation": vector_space(layout), "action_mask": mask})
+    seen = prompt_space() if text else vector_space(layout)
+    return spaces.Dict({"observation": seen, "action_mask": mask})
+
+
+def action_space(text: bool = False) -> Any:
+    return Replies() if text else spaces.Discrete(len(Action))
+
+
+def form_of(observation: TextOrForm) -> Form:
+    """The vector that an environment's observations are, or are made from."""
+    refuse_unknown("observation", [observation], (*get_args(Form), "text"))
+    return "compact" if observation == "text" else observation
 
 
 class Dealer:

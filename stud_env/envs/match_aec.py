@@ -54,15 +54,18 @@ class MatchAECEnv(RawStudEnv):
 
     @property
     def match(self) -> Match:
+        """The match in play, hidden cards and all."""
         if self._match is None:
             raise RuntimeError("call reset() first")
         return self._match
 
     @property
     def hand(self) -> Hand:
+        """A copy of the hand in play."""
         return self.match.hand
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Start a match. It has no `options`."""
         if unknown := set(options or ()) - {CHECKER_OPTION}:
             raise ValueError(f"a match has no reset options, not {sorted(unknown)}")
         self._match = Match(self.terms, self._dealer.seed_for(self.np_random, seed))
@@ -73,6 +76,7 @@ class MatchAECEnv(RawStudEnv):
         self._show()
 
     def step(self, action: Any) -> None:
+        """Take the selected agent's action. A hand's rewards come as it ends."""
         match, agent = self.match, self.agent_selection
         if not self.agents:
             raise RuntimeError("the match is over: call reset()")
@@ -122,6 +126,7 @@ class MatchAECEnv(RawStudEnv):
             self.render()
 
     def observe(self, agent: str) -> dict[str, Array]:
+        """What that agent knows of this hand and of the match so far, and its action mask."""
         seen = self.match.observe(self._seats[agent])
         if self._over:  # samplers fail on an empty mask
             seen["action_mask"][:] = np.arange(len(Action)) == Action.CHECK_CALL

@@ -27,9 +27,7 @@ class MatchVectorEnv(StudVectorEnv):
     ) -> LearnerMatches:
         refuse_unknown("observation of a match", [form], ["one_hot"])
         self.terms = Terms.of(rules, **options)
-        tables = LearnerMatches(self.terms, *seating)
-        self.layout = tables.matches.layout
-        return tables
+        return LearnerMatches(self.terms, *seating)
 
 
 class MatchEnv(LearnerEnv):

@@ -21,7 +21,12 @@ from stud_env.tables import Tables, checked_actions
 
 
 class Pool:
-    """Opponents to draw from, afresh for each seat in each episode."""
+    """Opponents to draw from, afresh for each seat in each episode.
+
+    Args:
+        agents: Names, runs' folders or policies.
+        weights: How likely each is, in proportion. By default all are as likely.
+    """
 
     def __init__(self, agents: Iterable[Agent], weights: Sequence[float] | None = None) -> None:
         self.agents: list[Agent] = [agents] if isinstance(agents, str) else list(agents)

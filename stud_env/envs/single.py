@@ -9,18 +9,21 @@ from stud_env.envs.common import (
     Dealer,
     ForfeitWarning,
     act_or_forfeit,
+    action_space,
+    form_of,
     metadata_of,
     observation_space,
 )
+from stud_env.envs.in_text import UNREADABLE, Dialogue, TextOrForm
 from stud_env.envs.opponents import Opponent, Seating
 from stud_env.hand import Hand
 from stud_env.native.records import Array
-from stud_env.observation import Form, Layout
+from stud_env.observation import Layout
 from stud_env.observation.fields import Fields
 from stud_env.policies.loading import compact_policy
 from stud_env.policies.seating import action_of
 from stud_env.render import Renderer
-from stud_env.rules import Action, Rules
+from stud_env.rules import Rules
 
 Observation = dict[str, Array]
 
@@ -37,10 +40,12 @@ class LearnerEnv(gymnasium.Env[Observation, Any]):
         seating: Seating,
         render_mode: str | None,
         render_hidden: bool,
+        text: bool = False,
     ) -> None:
         self.rules, self.layout, self.render_mode = rules, layout, render_mode
-        self.observation_space = observation_space(layout)
-        self.action_space = gymnasium.spaces.Discrete(len(Action))
+        self.observation_space = observation_space(layout, text)
+        self.action_space = action_space(text)
+        self._dialogue = Dialogue(rules) if text else None
         self._dealer, self._renderer = Dealer(rules), Renderer(render_mode, render_hidden)
         self._seating, self._forfeits = seating, ForfeitWarning()
         self._playing, self._players = False, list[int]()
@@ -64,7 +69,11 @@ class LearnerEnv(gymnasium.Env[Observation, Any]):
         """The learner's observation with its info. A window is redrawn too."""
         if self.render_mode == "human":
             self.render()
-        return seen, {"illegal_action": int(forfeited), "seat": self.seat}
+        info = {"illegal_action": int(forfeited), "seat": self.seat}
+        if dialogue := self._dialogue:
+            info[UNREADABLE] = dialogue.unreadable[self.seat]
+            return dialogue.observation(seen, self.seat), info
+        return seen, info
 
     def render(self) -> Any:
         return self._renderer.render(self.hand, self.seat)
@@ -74,7 +83,19 @@ class LearnerEnv(gymnasium.Env[Observation, Any]):
 
 
 class StudEnv(LearnerEnv):
-    """Takes a `Rules`, or its fields. The learner's seat is random each hand unless given."""
+    """The Gymnasium environment: one learner against any opponents, and one hand an episode.
+
+    The reward is the learner's net small bets. A masked-out action forfeits the hand.
+
+    Args:
+        rules: The game.
+        observation: "one_hot", "compact" or "text".
+        opponent: An agent for all the other seats, a list with one for each, or a `Pool`.
+        seat: The learner's. By default it is drawn for each hand.
+        render_mode: "ansi", "rgb_array" or "human".
+        render_hidden: Draw every dealt card.
+        **options: Fields of `Rules`, in place of `rules`.
+    """
 
     metadata = metadata_of(Rules())
 
@@ -82,7 +103,7 @@ class StudEnv(LearnerEnv):
         self,
         rules: Rules | None = None,
         *,
-        observation: Form = "one_hot",
+        observation: TextOrForm = "one_hot",
         opponent: Opponent = "heuristic",
         seat: int | None = None,
         render_mode: str | None = None,
@@ -91,19 +112,24 @@ class StudEnv(LearnerEnv):
     ) -> None:
         rules = Rules.of(rules, **options)
         seating = Seating(rules, 1, opponent, seat)
-        super().__init__(rules, Layout.of(rules, observation), seating, render_mode, render_hidden)
-        self.metadata, self._form = metadata_of(rules), observation
+        self.metadata, self._form = metadata_of(rules), form_of(observation)
+        layout, text = Layout.of(rules, self._form), observation == "text"
+        super().__init__(rules, layout, seating, render_mode, render_hidden, text)
         self._policies = [compact_policy(agent, rules) for agent in seating.agents]
         self._hand: Hand | None = None
 
     @property
     def hand(self) -> Hand:
+        """A copy of the hand in play, hidden cards and all."""
         if self._hand is None:
             raise gymnasium.error.ResetNeeded("call reset() first")
         return self._hand.clone()
 
     def action_masks(self) -> Array:
-        return (self._hand or self.hand).observe(self.seat)["action_mask"].astype(np.bool_)
+        """The learner's legal actions, as 7 booleans, for maskable trainers."""
+        return (
+            (self._hand or self.hand).observe(self.seat, "compact")["action_mask"].astype(np.bool_)
+        )
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -111,12 +137,15 @@ class StudEnv(LearnerEnv):
         """Deal a hand. `options` may fix its stacks, cards, common_card and irregularities."""
         hand = self._hand = self._dealer.deal(self.np_random, seed, options)
         self._take_seats(hand, seed)
+        self._dialogue = self._dialogue and Dialogue(self.rules)
         return self._next_turn(hand, forfeited=False)
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        """Take the learner's action, and let the others play until its next turn."""
         if (hand := self._hand) is None or not self._playing:
             raise gymnasium.error.ResetNeeded("no hand is in play: call reset()")
-        forfeited = act_or_forfeit(hand, action, self._forfeits)
+        again = self._dialogue and (action := self._dialogue.action_in(action, hand)) is None
+        forfeited = not again and act_or_forfeit(hand, action, self._forfeits)
         observation, info = self._next_turn(hand, forfeited)
         payoffs = hand.payoffs
         self._playing = payoffs is None

@@ -43,7 +43,10 @@ class StudVectorEnv(VectorEnv[Observation, Array, Array]):
         render_hidden: bool = False,
         **options: Any,
     ) -> None:
+        if str(observation) == "text":
+            raise ValueError('for a vector of text environments, pass vectorization_mode="sync"')
         self._tables = self._make_tables(rules, options, observation, num_envs, opponent, seat)
+        self.layout = self._tables.layout
         self.rules = rules = self._tables.tables.rules
         self.num_envs, self.render_mode = num_envs, render_mode
         self.autoreset_mode = AutoresetMode(autoreset_mode)
@@ -70,6 +73,7 @@ class StudVectorEnv(VectorEnv[Observation, Array, Array]):
         return LearnerTables(Rules.of(rules, **options), form, *seating)
 
     def action_masks(self) -> Array:
+        """[num_envs, 7] booleans: each learner's legal actions."""
         if self._masks is None:
             raise gymnasium.error.ResetNeeded("call reset() first")
         return self._masks.copy()
@@ -85,6 +89,7 @@ class StudVectorEnv(VectorEnv[Observation, Array, Array]):
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
     ) -> tuple[Observation, dict[str, Any]]:
+        """Deal every table, from one seed or from a list with one for each."""
         if options:
             raise ValueError(f"the vector environment has no reset options, not {list(options)}")
         every = self._tables.tables.every
@@ -102,6 +107,7 @@ class StudVectorEnv(VectorEnv[Observation, Array, Array]):
         return self._observe(), self._info(np.zeros(self.num_envs, np.bool_))
 
     def step(self, actions: Array) -> tuple[Observation, Array, Array, Array, dict[str, Any]]:
+        """Take each learner's action, and let the others play until its next turn."""
         self.action_masks()
         forfeited = self._tables.act(actions)
         if forfeited.any():
@@ -158,5 +164,6 @@ class StudVectorEnv(VectorEnv[Observation, Array, Array]):
         return {"final_obs": final, "final_info": ended, **flags}
 
     def render(self) -> tuple[Any, ...]:
+        """Each table as its learner sees it."""
         seats = enumerate(self._tables.seating.seats.tolist())
         return tuple(self._renderer.render(self.hand(index), seat) for index, seat in seats)

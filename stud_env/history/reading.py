@@ -31,9 +31,14 @@ _OCCASION = "venue", "event", "table", "hand", "year", "month", "day", "time"
 
 
 class Decision(NamedTuple):
+    """One decision in a hand history, as a learner takes it."""
+
     observation: Array
+    """The player's, as a one-hot vector."""
     mask: Array
+    """The 7 actions, with a 1 for each that was legal."""
     action: Action
+    """The one that was taken."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,7 @@ class Replay:
     chip: Decimal
     """What one of the hand's chips is worth in the history's amounts."""
     actions: tuple[Action, ...]
+    """All that were taken, in order."""
     _start: Hand
     _shuffled: frozenset[int]
 
@@ -90,6 +96,7 @@ class History:
 
     @property
     def place(self) -> str:
+        """The file and the hand in it, for messages."""
         return self._place(self._section.line)
 
     def _place(self, line: int) -> str:
@@ -97,6 +104,7 @@ class History:
 
     @cached_property
     def fields(self) -> dict[str, Any]:
+        """The hand as PHH's fields, whatever format it was read from."""
         with self._locating_errors():
             return self._section.fields()
 
@@ -108,6 +116,7 @@ class History:
 
     @property
     def is_stud(self) -> bool:
+        """Whether it is of a variant that the engine plays."""
         return self.variant in VARIANTS
 
     @property

@@ -15,7 +15,12 @@ from stud_env.tables import first_seeds
 
 
 class Match:
-    """Hand after hand, with the stacks carried. It takes a `Rules` or its fields, and `Terms`.
+    """Hand after hand, with the stacks carried from each to the next.
+
+    Args:
+        rules: The first hand's `Rules`, or the match's `Terms`.
+        seed: Decides every hand.
+        **options: Fields of `Rules` and of `Terms`.
 
     >>> match = Match(kind="cash", hands=3, seed=0)
     >>> while not match.done:
@@ -45,9 +50,11 @@ class Match:
 
     @property
     def actor(self) -> int | None:
+        """The seat to act, or None once the hand at the table is over."""
         return self._hand.actor
 
     def legal_actions(self) -> list[Action]:
+        """What the seat to act may do."""
         return self._hand.legal_actions()
 
     def act(self, action: int) -> None:
@@ -56,6 +63,7 @@ class Match:
         self._follow(self._hand)
 
     def forfeit(self) -> None:
+        """The seat to act gives this hand up."""
         self._hand.forfeit()
         self._follow(self._hand)
 
@@ -80,21 +88,24 @@ class Match:
             self.hands.append(self.hand)
 
     def observe(self, seat: int) -> dict[str, Array]:
+        """The seat's "observation", of this hand and of the match so far, and its "action_mask"."""
         seat = whole_number("seat", seat, 0, self.terms.rules.num_players - 1)
         observations, masks = self.matches.observe(self._here, np.array([seat]))
         return {"observation": observations[0], "action_mask": masks[0]}
 
     @property
     def done(self) -> bool:
+        """Whether the match is over."""
         return bool(self.matches.states["over"][0])
 
     @property
     def played(self) -> int:
+        """How many hands are over."""
         return int(self.matches.states["played"][0])
 
     @property
     def level(self) -> int:
-        """From 0."""
+        """A tournament's level of stakes, from 0."""
         return int(self.matches.states["level"][0])
 
     @property
@@ -104,7 +115,7 @@ class Match:
 
     @property
     def stacks(self) -> tuple[int, ...]:
-        """As this hand began, or once it is over, as it ended."""
+        """Each seat's chips as this hand began or, once it is over, as it ended."""
         return self._per_seat("stacks")
 
     def over_for(self, seat: int) -> bool:

@@ -24,7 +24,12 @@ Seeds = Array | int | np.random.Generator
 
 
 class Matches:
-    """A hand is played at `tables`, then entered by `settle`, and `deal` starts the next."""
+    """A hand is played at `tables`, then entered by `settle`, and `deal` starts the next.
+
+    Args:
+        terms: Of every match.
+        size: How many to play side by side.
+    """
 
     def __init__(self, terms: Terms, size: int) -> None:
         self.terms, self.layout = terms, MatchLayout(terms.rules)
@@ -52,6 +57,7 @@ class Matches:
         return rewards
 
     def deal(self, indices: Array) -> None:
+        """Deal the next hand at these tables, whose last has been settled."""
         indices = self._checked(indices)
         if self.states["over"][indices].any():
             raise ValueError("the match is over")
@@ -66,6 +72,7 @@ class Matches:
         return np.asarray(self.states["over"][indices] | (broke & (not self.terms.rebuy)))
 
     def observe(self, indices: Array, seats: Array) -> tuple[Array, Array]:
+        """[n, values] observations and [n, 7] masks, for one seat at each of these tables."""
         indices, seats = self._checked(indices), np.ascontiguousarray(seats, np.int64)
         if seats.shape != indices.shape or not np.isin(seats, range(self._seats)).all():
             raise ValueError(f"give a seat from 0 to {self._seats - 1} for each table")

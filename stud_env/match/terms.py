@@ -21,7 +21,8 @@ USUAL = {"hands": 100, "rebuy": True, "level_hands": 10}
 
 @dataclass(frozen=True)
 class Terms:
-    """
+    """What kind of match is played, for how long, and for what.
+
     >>> terms = Terms.of(kind="tournament", num_players=6)
     >>> terms.prizes, [tuple(level) for level in terms.levels[:3]]
     ((0.65, 0.35), [(1, 2, 4, 8), (2, 4, 8, 16), (3, 6, 12, 24)])
@@ -30,6 +31,7 @@ class Terms:
     rules: Rules
     """Of the first hand."""
     kind: Kind = "cash"
+    """A "cash" match pays the chips won in each hand, and a "tournament" pays prizes."""
     hands: int = _UNSET
     """In a cash match: 100 unless given."""
     rebuy: bool = _UNSET
@@ -43,6 +45,7 @@ class Terms:
     variants: Sequence[Variant] = ()
     """To play in turn, as in a mixed game."""
     variant_hands: int = 8
+    """How many hands of each of the `variants` to play in turn."""
 
     def __post_init__(self) -> None:
         def settle(name: str, value: Any) -> None:

@@ -54,6 +54,7 @@ class Layout(Fields):
     @staticmethod
     @lru_cache(maxsize=512)
     def of(rules: Rules, observation: Form = "one_hot") -> "Layout":
+        """The layout of a game and a form, made once and then shared."""
         return Layout(rules, observation)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -118,7 +119,7 @@ def _compress(vectors: Array, at: Array, expanded: Array, compact: Array) -> boo
 
 
 def to_compact(observations: Array, rules: Rules) -> Array:
-    """One observation or a batch, in either form, as compact ones: uint8, [..., values]."""
+    """Convert one observation or a batch, in either form, to uint8 compact ones."""
     given, layout = np.asarray(observations), Layout.of(rules, "compact")
     if given.shape[-1:] == (layout.size,):
         if given.dtype != layout.dtype and not np.isin(given, range(256)).all():
@@ -137,7 +138,7 @@ def to_compact(observations: Array, rules: Rules) -> Array:
 
 
 def to_one_hot(observations: Array, rules: Rules) -> Array:
-    """One observation or a batch, in either form, as one-hot vectors: float32, [..., values]."""
+    """Convert one observation or a batch, in either form, to float32 one-hot vectors."""
     layout = Layout.of(rules)
     if np.shape(observations)[-1:] == (layout.size,):
         return np.asarray(observations, np.float32)

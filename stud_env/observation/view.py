@@ -9,7 +9,7 @@ from stud_env.native.records import Array
 from stud_env.native.sets import has, only
 from stud_env.observation.compact import ALL_IN, LIVE
 from stud_env.observation.fields import BETTING_ACTIONS
-from stud_env.observation.layout import ALTERED, Layout, in_chips, is_compact, to_compact
+from stud_env.observation.layout import Layout, in_chips, to_compact, to_one_hot
 from stud_env.rules import Action, Rules
 
 # Between two full wagers a seat acts at most twice, and then in this order.
@@ -26,17 +26,29 @@ class SeatView:
     """A decoded observation. Seats have their own numbers again; unseen cards are "??"."""
 
     seat: int
+    """The observer's."""
     street: int
+    """The last that has been dealt, from 3."""
     actor: int | None
+    """The seat to act, or None once the hand is over."""
     cards: tuple[tuple[str, ...], ...]
+    """Each seat's, in the order dealt."""
     upcards: tuple[tuple[str, ...], ...]
+    """Those of them that are face up."""
     common_card: str | None
-    history: tuple[tuple[int, int, Action], ...]  # street, seat, action
+    """The card that all share, if the deck ran short."""
+    history: tuple[tuple[int, int, Action], ...]
+    """The street, seat and action of each move."""
     live: tuple[bool, ...]
+    """For each seat, whether it can still win."""
     all_in: tuple[bool, ...]
+    """For each seat, whether it has nothing more to bet."""
     starting_stacks: tuple[int, ...]
+    """In chips, before the ante."""
     pot: int
+    """In chips."""
     to_call: int
+    """The chips that a call costs the actor."""
 
 
 def decode(observation: Array, rules: Rules) -> SeatView:
@@ -44,8 +56,7 @@ def decode(observation: Array, rules: Rules) -> SeatView:
     layout, compact = Layout.of(rules, "compact"), to_compact(observation, rules)
     if compact.ndim != 1:
         raise ValueError(f"decode takes one observation, and not shape {compact.shape}")
-    if not is_compact(compact, layout.game[0], layout.offsets[0]):
-        raise ValueError(ALTERED)
+    to_one_hot(compact, rules)  # the quickest way to refuse one that has been altered
     field = layout.split(compact)
     names = "seat", "street", "actor", "common_card"
     viewer, street, actor, common_card = (field[name].item() for name in names)

@@ -131,10 +131,17 @@ def _equities(start: int, stop: int, compact: Array, game: Array, at: Array, *re
 
 
 def equity(observations: Array, rules: Rules, samples: int = 200) -> Array:
-    """Each observer's Monte Carlo share of the pot against the live hands, side pots aside.
+    """Estimate each observer's share of the pot if nobody folds, side pots aside.
 
-    It takes a batch of observations in either form, and deals the rest of the hand `samples` times.
     Every exposed and folded card counts, and so does a reshuffle or common card on the river.
+
+    Args:
+        observations: [n, values], in either form.
+        rules: The game.
+        samples: How many times to deal the unseen cards.
+
+    Returns:
+        [n] shares, from 0 to 1.
     """
     samples, equities = whole_number("samples", samples, 1, 10**9), np.empty(len(observations))
     read_rows(_equities, observations, rules, samples, equities)

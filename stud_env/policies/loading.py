@@ -13,6 +13,7 @@ from stud_env.policies.traits import CompactPolicy, adapted, fitted, name_of_pol
 from stud_env.rules import Rules
 
 Agent = str | os.PathLike[str] | Policy
+"""Whatever `load_policy` takes: a name, a run's folder or a Policy."""
 
 # Each entry point is `load(name, rules) -> Policy | None`, and answers None for others' names.
 ENTRY_POINTS = "stud_env.policies"
@@ -35,9 +36,15 @@ def name_of(agent: Agent) -> str:
 
 
 def load_policy(agent: Agent, rules: Rules | None = None) -> Policy:
-    """A scripted or shipped agent, a run's folder, `module:attribute`, or a Policy, for this game.
+    """Find an agent, and fit it to a game.
 
-    The attribute is a Policy, or a class or function that takes the rules and makes one.
+    Args:
+        agent: A scripted or shipped agent's name, a run's folder, a Policy, or `module:attribute`.
+            The attribute is a Policy, or a class or function that takes the rules and makes one.
+        rules: The game. By default it is the policy's own, or else `Rules()`.
+
+    Raises:
+        ValueError: There is no such agent, or it was made for another game.
     """
     if callable(agent):
         return fitted(agent, Rules.of(rules or rules_of_policy(agent)))

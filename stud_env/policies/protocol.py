@@ -49,7 +49,16 @@ def check_masks(observations: Array, masks: Array) -> None:
 
 
 def ask(policy: Policy, observations: Array, masks: Array) -> Array:
-    """The policy's answer, checked to be a distribution over the legal actions."""
+    """Call a policy, and check that its answer is a distribution over the legal actions.
+
+    Args:
+        policy: Any Policy.
+        observations: [n, values]
+        masks: [n, 7]
+
+    Returns:
+        [n, 7] probabilities.
+    """
     check_masks(observations, masks)
     return checked(policy(observations, masks.copy()), masks)
 

@@ -1,6 +1,7 @@
 """Policies at tables."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,11 +10,22 @@ from stud_env.engine.state import NOBODY
 from stud_env.hand import Hand
 from stud_env.native.direct import Direct
 from stud_env.native.records import Array
-from stud_env.policies.protocol import Policy, ask, checked, choose, normalise, sample
+from stud_env.policies.protocol import Policy, checked, choose, normalise, sample
 from stud_env.policies.traits import CompactPolicy, adapted
 from stud_env.tables import Tables
 
 BY_CALLER = -1  # in a seating, a seat that no policy plays
+
+
+class ActionBatch(NamedTuple):
+    """One decision at each of some tables."""
+
+    indices: Array
+    """[n]: the tables."""
+    probabilities: Array
+    """[n, 7]: what the actions were drawn from."""
+    actions: Array
+    """[n]"""
 
 
 def play_out(
@@ -22,10 +34,17 @@ def play_out(
     seating: Array,
     until: int | None = None,
     among: Array | None = None,
+    moves: list[ActionBatch] | None = None,
 ) -> None:
     """Let the policies act until every hand is over, waits for the caller, or is on street `until`.
 
-    `seating[table, seat]` is an index into `policies`, or BY_CALLER. `among` names some tables.
+    Args:
+        tables: Dealt tables, which are played on.
+        policies: The players.
+        seating: [tables, seats]: an index into `policies`, or BY_CALLER for a seat that waits.
+        until: A street, from 4 to 7, at whose start to stop.
+        among: The indices of the tables to play at, if not all.
+        moves: A list to which everything that is played is added.
     """
     seated = [adapted(policy, tables.rules) for policy in policies]
     actors, waiting = tables.records["actor"], tables.every if among is None else among
@@ -39,10 +58,10 @@ def play_out(
             return
         for player in np.flatnonzero(np.bincount(players)).tolist():
             indices = waiting[players == player]
-            probabilities = ask(
-                seated[player].play, *tables.observe(indices, observation="compact")
-            )
-            tables.act(indices, sample(probabilities, tables.roll(indices)))
+            probabilities = seated[player].choose(*tables.observe(indices, observation="compact"))
+            tables.act(indices, actions := sample(probabilities, tables.roll(indices)))
+            if moves is not None:
+                moves.append(ActionBatch(indices, probabilities, actions))
 
 
 @Direct

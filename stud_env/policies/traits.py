@@ -1,11 +1,12 @@
 """All that the program may know of a policy, as one type, and the adapter that gives it that."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import Any, cast
 
 from stud_env.native.records import Array
 from stud_env.observation import Form, to_compact, to_one_hot
-from stud_env.policies.protocol import Policy, check_masks
+from stud_env.policies.protocol import Policy, ask, check_masks
 from stud_env.rules import Rules
 
 
@@ -16,6 +17,8 @@ class CompactPolicy(ABC):
     """The game that it plays. It is seated in no other, unless `for_rules` allows that."""
     observation: Form = "compact"
     """The form that it is to be given."""
+    replies: Mapping[str, int] | None = None
+    """For a player of text, the counts of its replies, which an evaluation reports."""
     ignores_order = False
     """Whether it plays its down cards alike in any order. Then fewer holdings are asked about."""
     ignores_suits = False
@@ -24,6 +27,11 @@ class CompactPolicy(ABC):
     @abstractmethod
     def play(self, compact: Array, masks: Array) -> Array:
         """[n, 7] action probabilities, for [n, values] compact observations and [n, 7] masks."""
+
+    def choose(self, compact: Array, masks: Array) -> Array:
+        """What `play_out` acts by: `play`'s answer, checked. A subclass may forfeit a hand here,
+        by certainty of a masked-out action."""
+        return ask(self.play, compact, masks)
 
     def __call__(self, observations: Array, masks: Array) -> Array:
         check_masks(observations, masks)
@@ -76,7 +84,7 @@ def rules_of_policy(policy: Policy) -> Rules | None:
     return rules if isinstance(rules, Rules) else None
 
 
-def name_of_policy(policy: Policy) -> str:
+def name_of_policy(policy: object) -> str:
     return str(getattr(policy, "__name__", type(policy).__name__))
 
 

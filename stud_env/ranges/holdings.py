@@ -18,6 +18,7 @@ _SETS = np.array([*map(card_set, range(UNKNOWN)), 0])
 
 
 def names_of(holding: Array) -> str:
+    """The cards' names, as in "AsKd"."""
     return "".join(NAMES[card] for card in holding)
 
 

@@ -69,6 +69,7 @@ class PublicState:
 
     @classmethod
     def of(cls, hand: Hand) -> Self:
+        """What everyone can see of a hand."""
         table, seats = hand.table, range(hand.rules.num_players)
         room = Room(
             [int(table.chips[seat].ante) for seat in seats],
@@ -88,6 +89,7 @@ class PublicState:
 
     @classmethod
     def from_observation(cls, observation: Array, rules: Rules) -> Self:
+        """The public part of one observation, in either form."""
         view = decode(observation, rules)
         history = [(seat, action) for _, seat, action in view.history]
         rules = replace(rules, stacks=[stack or 1 for stack in view.starting_stacks])
@@ -138,6 +140,7 @@ class PublicState:
         return compact if observation == "compact" else to_one_hot(compact, self.rules), mask[rows]
 
     def checked(self, seat: int, holdings: Array) -> Array:
+        """Return [holdings, down cards], or raise a ValueError if the seat cannot have them."""
         holdings, size = np.asarray(holdings), self.holdings(seat).shape[1]
         if holdings.ndim != 2 or holdings.shape[1] != size:
             raise ValueError(f"seat {seat}'s holdings have shape (n, {size}), not {holdings.shape}")

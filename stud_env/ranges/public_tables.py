@@ -9,6 +9,7 @@ from stud_env.cards import UNKNOWN
 from stud_env.engine import log
 from stud_env.engine.customs import ODD_CHIPS_TO_FIRST
 from stud_env.engine.state import DOOR_SLOT
+from stud_env.meter import METER
 from stud_env.native.kernel import kernel
 from stud_env.native.records import Array
 from stud_env.native.sets import only
@@ -29,10 +30,15 @@ def _contested(tables: Array, chips: Array) -> None:
 
 
 class PublicTables(Tables):
-    """Cards still to come are unknown too, unless `turn_up` has named them."""
+    """Tables at which the down cards are unknown, for walking the betting of public states.
+
+    Cards still to come are unknown too, unless `turn_up` has named them.
+    """
 
     @classmethod
     def of(cls, states: Sequence[PublicState]) -> Self:
+        """A table for each of the states."""
+        METER.trees += 1
         tables = cls(states[0].rules, len(states))
         for index, state in enumerate(states):
             tables.place(index, state.hand)

@@ -21,7 +21,10 @@ BATCHES = 60  # of adjacent deals, which may be correlated; their means give equ
 
 @dataclass(frozen=True, eq=False)
 class Range:
-    """Made by `PublicState.range`. Only the proportions of the weights matter."""
+    """A weight for each set of down cards that a seat may hold. `PublicState.range` makes one.
+
+    Only the proportions of the weights matter.
+    """
 
     hand: Hand
     """As a spectator sees it."""
@@ -47,6 +50,7 @@ class Range:
 
     @property
     def probabilities(self) -> Array:
+        """[holdings]: the weights, scaled to sum to 1."""
         if not self.weights.any():
             raise ValueError(f"no holding is left in seat {self.seat}'s range")
         return np.asarray(self.weights / self.weights.sum())
@@ -67,6 +71,7 @@ class Range:
         return self.weighted(self.weights * ~np.isin(self.holdings, parse_cards(cards)).any(axis=1))
 
     def likeliest(self, most: int = 5) -> dict[str, float]:
+        """Up to `most` holdings by name, with their probabilities, the likeliest first."""
         chances = self.probabilities
         rows = np.argsort(-chances, kind="stable")[:most]
         return {names_of(self.holdings[row]): float(chances[row]) for row in rows}

@@ -98,9 +98,9 @@ def test_a_round_robin_equals_the_local_one_without_sharing_files(address, tmp_p
 
 def test_a_plug_in_from_the_current_folder_reaches_the_workers(address, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    shutil.copy(Path(__file__).parents[2] / "examples" / "magnetic.py", "mine.py")
+    shutil.copy(Path(__file__).parents[2] / "examples" / "rnad.py", "mine.py")
     config = """
-    algorithms = ["mine:Magnetic"]
+    algorithms = ["mine:RNaD"]
     settings = { decisions = 20_000, reports = 1, report_hands = 20 }
     rules.micro_game = true
     """

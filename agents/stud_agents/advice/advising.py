@@ -27,6 +27,8 @@ Spot = Hand | str | os.PathLike[str]
 
 @dataclass(frozen=True)
 class Choice:
+    """One legal action, with how often the agent takes it and what it is worth."""
+
     action: str
     """As `Action` names it."""
     probability: float
@@ -38,6 +40,8 @@ class Choice:
 
 @dataclass(frozen=True)
 class Opponent:
+    """What a live opponent probably holds."""
+
     seat: int
     upcards: tuple[str, ...]
     classes: dict[str, float]
@@ -48,6 +52,8 @@ class Opponent:
 
 @dataclass(frozen=True)
 class Advice:
+    """What `advise` found for one decision."""
+
     agent: str
     seat: int
     street: int
@@ -121,9 +127,15 @@ def advise(
     samples: int = SAMPLES,
     seed: int = 0,
 ) -> Advice:
-    """For the seat to act in a Hand, in an unfinished history's file, or in a typed spot.
+    """Say how often an agent takes each action in a spot, and what each is worth in small bets.
 
-    `rules` are those of a typed spot. The agent is the strongest for the game unless one is given.
+    Args:
+        spot: A `Hand`, an unfinished history's file, or a typed spot. The advice is for the seat to
+            act.
+        agent: Whose play to assume. By default it is the strongest for the game.
+        rules: The game of a typed spot.
+        samples: Deals to play out, where the values cannot be exact.
+        seed: For those deals.
     """
     hand = hand_of(spot, rules, agent)
     agent = strongest_agent(hand.rules) if agent is None else agent

@@ -92,11 +92,16 @@ def review(
     rake: bool = False,
     on_hand: Callable[[Review], None] = lambda so_far: None,
 ) -> Review:
-    """Find what each of a player's decisions cost, in small bets, in files or folders of hands.
+    """Find what each of a player's decisions cost, in small bets.
 
-    The player is each history's owner unless named. The others are taken to play as `agent` does,
-    which is the strongest shipped one for each game unless given. `samples` deals are played out
-    for each decision whose values are not exact. `on_hand` gets the review so far.
+    Args:
+        files: Hand histories, or folders of them.
+        player: A name in them. By default it is each history's owner.
+        agent: How the others are taken to play. By default it is the strongest for each game.
+        samples: Deals to play out for each decision whose values are not exact.
+        seed: For those deals.
+        rake: Accept hands whose winners were paid less than the pot.
+        on_hand: Called after each hand, with the review so far.
     """
     found, rng = Review(), np.random.default_rng(seed)
     samples, others = whole_number("samples", samples, 100, 10**5), dict[str, None]()

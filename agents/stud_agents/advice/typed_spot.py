@@ -4,12 +4,12 @@ import re
 from dataclasses import replace
 from decimal import Decimal
 
-from stud_agents.advice.action_words import AMOUNT, PHRASE, WORDS, action_meant, number, phrase_of
 from stud_env import Hand, Rules
 from stud_env.announcements import STREETS
 from stud_env.cards import NAMES, parse_cards
 from stud_env.history.errors import quoted
 from stud_env.staging import Room
+from stud_env.text.action_words import AMOUNT, PHRASE, WORDS, action_meant, number, phrase_of
 
 EXAMPLE = "[As Kd] 7c 7h vs Qd 9s: bring-in, complete, call / bet, raise"
 LONGEST = 4000

@@ -2,18 +2,25 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
 from stud_agents import settings as base
 from stud_env import Policy, Rules
 
+Track = Literal["plain", "open"]
+
 
 class Algorithm(ABC):
     """A way to learn. The fields of its `Settings` become flags, config keys and sweep axes."""
 
     Settings: ClassVar[type[base.Settings]] = base.Settings
+    """A frozen dataclass that extends `stud_agents.Settings`."""
+    track: ClassVar[Track] = "open"
+    """In the benchmark: "plain" if it uses only a seat's own observation, mask and reward."""
+    uses_model: ClassVar[bool] = False
+    """Whether it reads the game's tree. Using `GameTree` or the solver is noticed without this."""
 
     def __init__(self, settings: Any, rules: Rules) -> None:
         self.settings, self.rules = settings, rules

@@ -23,12 +23,14 @@ import numpy as np
 import torch
 
 from stud_agents.algorithms import Algorithm
+from stud_agents.algorithms.distillation import Distillation
 from stud_agents.features.features import Features, Version
 from stud_agents.neural.networks import Critic, Network, NetworkPolicy, Trainer
 from stud_agents.neural.regrets import match_regrets
 from stud_agents.neural.reservoir import imitation_loss
 from stud_agents.neural.rollouts import Rollout, Turn
 from stud_agents.neural.self_play import (
+    SPARRING,
     Seen,
     SelfPlaySettings,
     coverage_of,
@@ -37,9 +39,9 @@ from stud_agents.neural.self_play import (
     pot_scales,
 )
 from stud_agents.settings import Between, Hands, Share, Weight
-from stud_env import Action, Array, Rules
+from stud_env import BY_CALLER, Action, Array, Policy, Rules, load_policy
 
-STORED = "regret", "critic", "imitator", "average"
+STORED = "regret", "critic", "imitator", "average", "taught"
 
 
 class Decisions(NamedTuple):
@@ -67,7 +69,7 @@ class Strategies(NamedTuple):
 class DeepDCFR(Algorithm):
     @dataclass(frozen=True)
     class Settings(SelfPlaySettings):
-        divided = "hands", "batch_size"
+        divided = "hands", "batch_size", "taught_spots"
 
         decisions: Annotated[int, Between(1, 10**15)] = 12_000_000
         """How long to train, in decisions played."""
@@ -96,6 +98,12 @@ class DeepDCFR(Algorithm):
         """Rows of the strategy that are imitated, for each decision played."""
         final_rate: Share = 0.25
         """The share of the learning rate that the regrets and the critic end the run with."""
+        sparring_share: Share = 0.08
+        """With three or more seats, the tables where most others are random, call or raise."""
+        taught_spots: Annotated[int, Between(0, 10_000)] = 0
+        """If any, the run ends by imitating the solver, in so many heads-up spots an iteration."""
+        taught_share: Annotated[float, Between(0.001, 0.9)] = 0.1
+        """The share of the decisions that go to that."""
 
     def __init__(self, settings: Settings, rules: Rules) -> None:
         super().__init__(settings, rules)
@@ -107,8 +115,22 @@ class DeepDCFR(Algorithm):
         self.imitator = trainer(Network.of(self.features.size, settings, 1))
         self.average = deepcopy(self.imitator.network)
         self.iteration = 0
+        self.taught = (
+            Distillation(settings, rules, self.features.size) if settings.taught_spots else None
+        )
 
     def iterate(self, rng: np.random.Generator, progress: float) -> tuple[int, dict[str, float]]:
+        if self.taught is None:
+            return self.play_and_fit(rng, progress)
+        spots, share = self.settings.taught_spots, self.settings.taught_share
+        if progress < 1 - share:
+            self.taught.begun = False  # a run whose budget is raised goes back to self-play
+            return self.play_and_fit(rng, progress / (1 - share))
+        return self.taught.iterate(self.average, spots, rng, 1 - (1 - progress) / share)
+
+    def play_and_fit(
+        self, rng: np.random.Generator, progress: float
+    ) -> tuple[int, dict[str, float]]:
         self.iteration += 1
         actor, games = self.regret.network.snapshot(), []
         for tables in deal_tables(self.settings, self.rules, rng):
@@ -116,8 +138,9 @@ class DeepDCFR(Algorithm):
             explorers = rng.integers(seats, size=(len(tables), 1)) == np.arange(seats)
             features = Features(tables.rules, self.settings.features)
             behave = partial(self.behave, explorers | (seats == 2))
+            others = self.sparring(explorers, tables.rules, rng) if seats > 2 else (None, ())
             rollout, seen = play_for_critic(
-                tables, features, actor, self.critic.network, behave, rng
+                tables, features, actor, self.critic.network, behave, rng, *others
             )
             games.append(self.targets(rollout, seen, zero_sum=seats == 2))
         decisions, strategies, figures = zip(*games, strict=True)
@@ -126,6 +149,16 @@ class DeepDCFR(Algorithm):
         metrics = {name: float(np.mean([each[name] for each in figures])) for name in figures[0]}
         metrics |= self.fit_regrets(played, rng, progress)
         return len(used.reach), metrics | self.fit_average(played.features, used, rng, progress)
+
+    def sparring(
+        self, explorers: Array, rules: Rules, rng: np.random.Generator
+    ) -> tuple[Array, list[Policy]]:
+        """A seating, and its opponents. Self-play alone learns to fold to two who keep raising."""
+        tables = len(explorers), 1
+        scripted = (rng.random(tables) < self.settings.sparring_share) & ~explorers
+        scripted &= rng.random(explorers.shape) < 0.85
+        kinds = rng.choice(len(SPARRING), tables, p=(0.25, 0.15, 0.6))
+        return np.where(scripted, kinds, BY_CALLER), [load_policy(n, rules) for n in SPARRING]
 
     def behave(self, explorers: Array, turn: Turn, _: Array, masks: Array, regrets: Array) -> Array:
         policy = match_regrets(regrets, masks, self.settings.slack)
@@ -210,18 +243,20 @@ class DeepDCFR(Algorithm):
         return {"average_loss": loss.item()}
 
     def policy(self) -> NetworkPolicy:
-        return NetworkPolicy(self.features, self.average, self.coverage).snapshot()
+        network = self.taught.pupil.network if self.taught and self.taught.begun else self.average
+        return NetworkPolicy(self.features, network, self.coverage).snapshot()
 
     def shared_networks(self) -> list[Network]:
-        return [self.regret.network, self.critic.network, self.imitator.network, self.average]
+        networks = [self.regret.network, self.critic.network, self.imitator.network, self.average]
+        return [*networks, self.taught.pupil.network] if self.taught else networks
 
     def state(self) -> dict[str, Any]:
-        parts = {name: getattr(self, name).state() for name in STORED}
+        parts = {name: part.state() for name in STORED if (part := getattr(self, name))}
         return parts | {"iteration": self.iteration}
 
     def restore(self, state: dict[str, Any]) -> None:
         self.iteration = state["iteration"]
-        for name in STORED:
+        for name in state.keys() & STORED:
             getattr(self, name).restore(state[name])
 
 

@@ -10,8 +10,9 @@ from dataclasses import fields
 from importlib import invalidate_caches
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import get_args
 
-from stud_agents.algorithms import Algorithm
+from stud_agents.algorithms import Algorithm, Track
 from stud_agents.algorithms.user_code import digest, forget, user_files
 from stud_agents.settings import Settings
 from stud_env import Rules
@@ -23,6 +24,9 @@ ALGORITHMS = {
     "nfsp": "stud_agents.algorithms.nfsp:NFSP",
     "deep-cfr": "stud_agents.algorithms.deep_cfr:DeepCFR",
     "mccfr": "stud_agents.algorithms.mccfr:MCCFR",
+    "plain-ppo": "stud_agents.algorithms.plain_ppo:PlainPPO",
+    "mmd": "stud_agents.algorithms.mmd:MMD",
+    "plain-nfsp": "stud_agents.algorithms.plain_nfsp:PlainNFSP",
 }
 # A setting shares its flags and its config with these.
 TAKEN = {"algorithm", "code_digest", "config", "format", "help", "out", "resume", "rules", "watch"}
@@ -51,6 +55,7 @@ def find_algorithm(name: str, run: Path | None = None) -> type[Algorithm]:
     if missing := sorted(found.__abstractmethods__):
         raise ValueError(f"the algorithm {name} lacks {', '.join(missing)}")
     _check_settings(name, found.Settings)
+    refuse_unknown(f"track of {name}", [found.track], get_args(Track))
     if found not in _IMPORTED and name_of_algorithm(found) not in ALGORITHMS:
         files = user_files([where.partition(":")[0]])
         _IMPORTED[found] = files, digest(files) if files else ""

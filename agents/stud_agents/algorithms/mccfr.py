@@ -204,6 +204,8 @@ def buckets_of(rules: Rules, seeds: Array, abstraction: Abstraction) -> Array:
 
 
 class MCCFR(Algorithm):
+    uses_model = True
+
     @dataclass(frozen=True)
     class Settings(TableSettings):
         decisions: Annotated[int, Between(1, 10**15)] = 1_000_000_000

@@ -21,6 +21,7 @@ from scipy.special import softmax
 from torch import Tensor
 
 from stud_agents.algorithms import Algorithm
+from stud_agents.algorithms.distillation import check_teachable, take_lessons
 from stud_agents.features.features import Features
 from stud_agents.neural.networks import (
     MASKED,
@@ -33,6 +34,7 @@ from stud_agents.neural.networks import (
 from stud_agents.neural.reservoir import Reservoir, imitation_loss
 from stud_agents.neural.rollouts import Rollout, Turn
 from stud_agents.neural.self_play import (
+    SPARRING,
     Seen,
     SelfPlaySettings,
     coverage_of,
@@ -40,11 +42,9 @@ from stud_agents.neural.self_play import (
     play_for_critic,
     pot_scales,
 )
-from stud_agents.search.teaching import lessons
 from stud_agents.settings import Batches, Between, Share, Weight
 from stud_env import BY_CALLER, Array, Policy, Rules, Tables, load_policy
 
-SPARRING = ("random", "call", "raise")  # not the heuristic, which is kept for testing
 WATCHED = "value_loss", "entropy", "magnet_kl", "approx_kl", "clip_fraction"
 RAREST = 0.05  # an action's TD error is weighted as if it were at least this likely
 LESSONS_KEPT = 800_000
@@ -109,9 +109,8 @@ class PPO(Algorithm):
     def __init__(self, settings: Settings, rules: Rules, features: Features | None = None) -> None:
         super().__init__(settings, rules)
         self.coverage = coverage_of(settings, rules)
-        heads_up = (settings.fewest_seats if settings.any_table else rules.num_players) == 2
-        if settings.taught_spots and (rules.untidy or not heads_up):
-            raise ValueError("taught_spots needs heads-up tables, without irregularities")
+        if settings.taught_spots:
+            check_teachable(settings, rules)
         self.features = features or Features(rules, settings.features)
         self.network = Network.of(self.features.size, settings)
         self.critic = Critic.over(self.features.hidden_size, settings)
@@ -123,8 +122,9 @@ class PPO(Algorithm):
 
     def iterate(self, rng: np.random.Generator, progress: float) -> tuple[int, dict[str, float]]:
         rollouts = self.play(rng, progress)
-        if self.settings.taught_spots:
-            self.take_lessons(rng, progress)
+        if spots := self.settings.taught_spots:
+            weight = progress + 0.01  # later lessons' ranges are nearer to the final agent's
+            take_lessons(self.lessons, self.magnet, self.settings, self.rules, spots, weight, rng)
         metrics = self.update(rollouts, rng, progress)
         self.magnet.follow(self.network, self.settings.magnet_share)
         return sum(len(rollout) for rollout, _ in rollouts), metrics
@@ -157,16 +157,6 @@ class PPO(Algorithm):
         seating = np.repeat(players[:, None], seats, axis=1)
         seating[tables.every, rng.integers(seats, size=len(tables))] = BY_CALLER
         return seating, opponents
-
-    def take_lessons(self, rng: np.random.Generator, progress: float) -> None:
-        """Later lessons count for more: their ranges are nearer to the final agent's."""
-        rules = self.rules
-        if self.coverage:
-            rules = self.coverage.game(rules, 2, rng.random() < 0.6, rng)
-        pupil = NetworkPolicy(Features(rules, self.settings.features), self.magnet).snapshot()
-        for observations, masks, plays in lessons(pupil, rules, self.settings.taught_spots, rng):
-            features, choices = pupil.features(observations, masks)
-            self.lessons.add(rng, features, choices, plays * choices, progress + 0.01)
 
     def prior(self, features: Tensor) -> Tensor | float:
         """Added to the network's scores."""

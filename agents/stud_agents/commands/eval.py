@@ -1,26 +1,39 @@
 """`stud eval`"""
 
-from dataclasses import asdict, dataclass, field
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import tyro
 
+from stud_agents.catalog import YARDSTICK
 from stud_agents.commands.options import STYLE, Game
 from stud_agents.commands.output import print_json, print_table
 from stud_agents.experiments import plots
 from stud_agents.experiments.round_robin import round_robin
-from stud_agents.measure.evaluation import DEFAULT_HANDS, evaluate
+from stud_agents.measure.evaluation import Estimator, Evaluation, evaluate, report_card
 from stud_agents.measure.tournaments import DEFAULT_TOURNAMENTS, evaluate_tournaments
+from stud_env.files import printable
+
+METHODS = {"duplicate": "pairing", "aivat": "pairing and AIVAT"}
 
 
 @dataclass(frozen=True)
 class Options:
-    """Seat two to eight agents and play each deal once from every seat."""
+    """Seat two to eight agents and play each deal once from every seat. One gets a report card."""
 
     agents: tyro.conf.Positional[tuple[str, ...]]
     """Scripted or shipped names, runs' folders, or module:attribute. The last fills spare seats."""
-    hands: int = DEFAULT_HANDS
-    """For each match."""
+    hands: int | None = None
+    """For each match: 100,000 unless given. With --precision, the most to play."""
+    precision: float | None = None
+    """Play until the 95% interval is within so many msb/hand either way."""
+    among: str | None = None
+    """Seat each of two agents alone among copies of this one, and give their difference."""
+    estimator: Estimator = "auto"
+    """aivat takes the luck out of each hand. auto does so for short matches and slow players."""
     tournament: bool = False
     """Play tournaments, and score by the mean prize."""
     tournaments: int = DEFAULT_TOURNAMENTS
@@ -40,26 +53,36 @@ class Options:
     """A TOML file whose [rules] to play by."""
     game: Game = field(default_factory=Game)
 
+    @property
+    def of_a_match(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("hands", "precision", "estimator", "seed")}
+
+    def refuse(self, names: str, beside: str) -> None:
+        for name in names.split():
+            if getattr(self, name) != getattr(Options, name):
+                raise ValueError(f"--{name.replace('_', '-')} does not go with {beside}")
+
 
 def main(arguments: list[str]) -> int:
     options = tyro.cli(Options, prog="stud eval", args=arguments, config=STYLE)
     if options.tournament or options.tournaments != DEFAULT_TOURNAMENTS:
         _tournaments(options)
         return 0
-    if options.round_robin and options.save:
-        raise ValueError("--save writes one match, so it does not go with --round-robin")
     if options.ray_address and not options.round_robin:
         raise ValueError("--ray-address shares out the matches of a --round-robin")
     if options.plot:
         plots.check_picture(options.plot)
-    (_round_robin if options.round_robin else _match)(options)
+    if options.round_robin:
+        _round_robin(options)
+    else:
+        (_report_card if len(options.agents) == 1 and not options.among else _match)(options)
     return 0
 
 
 def _tournaments(options: Options) -> None:
-    for name in "hands", "round_robin", "plot", "save", "ray_address":
-        if getattr(options, name) != getattr(Options, name):
-            raise ValueError(f"--{name.replace('_', '-')} does not go with --tournament")
+    options.refuse(
+        "hands precision among estimator round_robin plot save ray_address", "--tournament"
+    )
     rules = options.game.rules(options.agents, len(options.agents), options.config)
     played = evaluate_tournaments(
         options.agents, rules, tournaments=options.tournaments, seed=options.seed
@@ -74,28 +97,65 @@ def _tournaments(options: Options) -> None:
 
 
 def _match(options: Options) -> None:
-    rules = options.game.rules(options.agents, len(options.agents), options.config)
+    seated = [*options.agents, *filter(None, [options.among])]
+    rules = options.game.rules(seated, len(options.agents), options.config)
     match = evaluate(
-        options.agents, rules, hands=options.hands, seed=options.seed, save=options.save
+        options.agents, rules, **options.of_a_match, among=options.among, save=options.save
     )
+    figures = [*match.results, *filter(None, [match.difference])]
     if options.json:
         print_json(asdict(match), rules)
     else:
         removed = int(100 * match.variance_removed)  # never rounded up to all of it
-        whose = f"{match.results[0].agent}'s" if len(match.results) > 2 else "the"
-        title = f"{match.hands:,} hands" + f" and {match.spots:,} late spots" * (match.spots > 0)
-        title += f"; pairing removed {removed}% of {whose} variance" * (removed > 0)
-        rows = [(result.agent, str(result)) for result in match.results]
+        whose = f"{figures[0].agent}'s" if len(figures) > 2 else "the"
+        title = _played(match) + f", each among {match.among}" * bool(match.among)
+        title += f"; {METHODS[match.estimator]} removed {removed}% of {whose} variance"
+        rows = [(figure.agent, str(figure)) for figure in figures]
         print_table(title, rules, ("agent", "msb/hand, 95% interval"), rows)
+        _print_replies([match])
     if options.plot:
-        plots.plot_results(match.results, options.plot, rules)
+        plots.plot_results(figures, options.plot, rules)
+
+
+def _print_replies(matches: Iterable[Evaluation]) -> None:
+    totals = defaultdict[str, Counter[str]](Counter)
+    for match in matches:
+        for result, replies in zip(match.results, match.replies, strict=True):
+            totals[result.agent].update(replies)
+    for agent, replies in totals.items():
+        if replies:
+            print(
+                f"Of {replies['given']:,} replies by {printable(agent)}, {replies['unreadable']:,} "
+                f"could not be read, and it forfeited {replies['forfeits']:,} hands."
+            )
+
+
+def _played(match: Evaluation) -> str:
+    return f"{match.hands:,} hands" + f" and {match.spots:,} late spots" * (match.spots > 0)
+
+
+def _report_card(options: Options) -> None:
+    options.refuse("save", "one agent's report card")
+    (agent,), rules = options.agents, options.game.rules(options.agents, 2, options.config)
+    card = report_card(agent, rules, **options.of_a_match)
+    won = [replace(match.results[0], agent=opponent) for opponent, match in card.items()]
+    if options.json:
+        print_json({"matches": [asdict(match) for match in card.values()]}, rules)
+    else:
+        title = f"What {agent} wins" + f" ({YARDSTICK} does not play this game)" * (
+            YARDSTICK not in card
+        )
+        rows = [(k, str(v.results[0]), _played(v), v.estimator) for k, v in card.items()]
+        print_table(title, rules, ("against", "msb/hand, 95% interval", "over", "by"), rows)
+        _print_replies(card.values())
+    if options.plot:
+        plots.plot_results(won, options.plot, rules)
 
 
 def _round_robin(options: Options) -> None:
+    options.refuse("save among", "--round-robin")
     agents, rules = options.agents, options.game.rules(options.agents, 2, options.config)
-    matches = round_robin(
-        agents, rules, hands=options.hands, seed=options.seed, ray_address=options.ray_address
-    )
+    matches = round_robin(agents, rules, **options.of_a_match, ray_address=options.ray_address)
     grid = {pair[::-1]: match.results[1] for pair, match in matches.items()}
     grid |= {pair: match.results[0] for pair, match in matches.items()}
     if options.json:

@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
 
 from stud_agents import storage
-from stud_agents.experiments.sweep_plans import GAMES
-from stud_agents.training.recipes import RECIPES, Source
+from stud_agents.experiments.protocol import RULES, VERSION, follows_protocol
+from stud_agents.training.recipes import Source
 from stud_agents.training.runs import MEASURES, Run, runs_in
 from stud_env.files import read_text, replacing
 
@@ -22,8 +22,23 @@ Points = list[dict[str, float]]
 
 CURVES_FILE = "curves.csv"
 MAX_BYTES = 2**28
-COLUMNS = "format", "game", "name", "seed", *get_args(Clock), *MEASURES, "settings"
-ORIGIN = "from"  # among a curve's settings, where those alone cannot tell it from another
+SOURCE = "from"  # among a curve's settings, where those alone cannot tell it from another
+
+
+class Origin(NamedTuple):
+    """How a curve was made. Earlier releases did not record it."""
+
+    track: str = ""
+    uses_model: bool = False
+    protocol: int = 0
+    """The version of the benchmark's protocol that the run followed, or 0."""
+    commit: str = ""
+
+    def __str__(self) -> str:
+        return self.track + ", uses the model" * self.uses_model
+
+
+COLUMNS = "format", "game", "name", "seed", *get_args(Clock), *MEASURES, *Origin._fields, "settings"
 
 
 class Curve(NamedTuple):
@@ -35,11 +50,17 @@ class Curve(NamedTuple):
     points: Points
     settings: dict[str, Any]
     """All that its config holds, but for the rules and the seed."""
+    origin: Origin = Origin()
 
     @property
     def experiment(self) -> tuple[str, str]:
         """Shared by the curves that differ only in their seeds, and so may be averaged."""
         return self.game, json.dumps(self.settings, sort_keys=True)
+
+    @property
+    def measure(self) -> str:
+        """Which of the MEASURES its points hold."""
+        return next(name for name in MEASURES if name in self.points[0])
 
     @property
     def scores(self) -> tuple[float, ...]:
@@ -50,7 +71,13 @@ class Curve(NamedTuple):
 
 def curve_of(run: Run, name: str) -> Curve:
     settings = json.loads(json.dumps(run.recipe.values()))  # as they come back from a file
-    return Curve(str(run.recipe.rules), name, settings.pop("seed"), run.report["curve"], settings)
+    report, recipe = run.report, run.recipe
+    uses_model = report.get("uses_model", False)
+    follows = follows_protocol(recipe, report.get("decisions", 0), uses_model)
+    origin = Origin(
+        report.get("track", ""), uses_model, VERSION * follows, report.get("commit", "")
+    )
+    return Curve(str(recipe.rules), name, settings.pop("seed"), report["curve"], settings, origin)
 
 
 def curves_in(folders: Sequence[Source]) -> list[Curve]:
@@ -63,7 +90,7 @@ def curves_in(folders: Sequence[Source]) -> list[Curve]:
         }
         for curve in found:
             if curve.experiment in unlike:
-                curve = curve._replace(settings=curve.settings | {ORIGIN: str(source)})
+                curve = curve._replace(settings=curve.settings | {SOURCE: str(source)})
             curves.setdefault((curve.experiment, curve.seed), curve)
     return list(curves.values())
 
@@ -92,9 +119,11 @@ def write_curves(path: Path, curves: Iterable[Curve]) -> None:
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         table = csv.DictWriter(file, COLUMNS, lineterminator="\n")
         table.writeheader()
-        for game, name, seed, points, settings in curves:
+        for game, name, seed, points, settings, origin in curves:
             about = {"game": _as_text(game), "name": _as_text(name), "seed": seed}
             about |= {"format": storage.CURVES.version, "settings": json.dumps(settings)}
+            about |= origin._asdict() | {"uses_model": int(origin.uses_model)}
+            about |= {"commit": origin.commit and f"'{origin.commit}"}  # which may be all digits
             table.writerows(about | point for point in points)
 
 
@@ -104,7 +133,7 @@ def _as_text(cell: str) -> str:
 
 
 def read_curves(path: Path) -> list[Curve]:
-    """Settings that the file lacks come from the run beside it, or the baseline, that matches."""
+    """Settings that the file lacks come from the run beside it that matches."""
     curves = _read_table(path)
     if all(curve.settings for curve in curves):
         return curves
@@ -112,12 +141,12 @@ def read_curves(path: Path) -> list[Curve]:
     def key(curve: Curve) -> object:
         return curve.game, curve.seed, curve.scores, round(curve.points[-1]["seconds"], 4)
 
-    known = _read_table(RECIPES / "benchmark.csv")
+    known = []
     for run in runs_in(path.parent):
         with suppress(ValueError):  # its plug-in is not here
             known.append(curve_of(run, ""))
     made_by = {key(curve): curve.settings for curve in known if curve.points}
-    settings = {c[:2]: {"algorithm": c.name, ORIGIN: str(path)} for c in curves}
+    settings = {c[:2]: {"algorithm": c.name, SOURCE: str(path)} for c in curves}
     settings |= {c[:2]: made_by[key(c)] for c in curves if key(c) in made_by}
     return [curve._replace(settings=curve.settings or settings[curve[:2]]) for curve in curves]
 
@@ -146,21 +175,25 @@ def _read_table(path: Path) -> list[Curve]:
     except (KeyError, TypeError, ValueError, csv.Error) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise ValueError(f"{path}:{start + rows.line_num}: not a sweep's curves: {cause}") from None
+    games = [*map(str, RULES)]
     return sorted(
         (c._replace(points=[p for _, p in sorted(points[k].items())]) for k, c in curves.items()),
-        key=lambda c: ([not c.game.startswith(size) for size in GAMES], c[:3], c.experiment),
+        key=lambda c: ([c.game != game for game in games], c[:3], c.experiment),
     )
 
 
 def _read_row(row: dict[str, str], delimiter: str) -> Curve:
     """As a curve of one point."""
-    version, seed = (re.sub(r"[.,]0{1,2}$", "", row[key]) for key in ("format", "seed"))
+    row = dict.fromkeys(Origin._fields, "") | row
+    whole = "format", "seed", "uses_model", "protocol"
+    version, seed, uses_model, protocol = (re.sub(r"[.,]0{1,2}$", "", row[key]) for key in whole)
     row = storage.CURVES.upgraded(row, version, "it")
     if len(measures := [*filter(row.get, MEASURES)]) != 1:
-        raise ValueError(f"a row has one of {' and '.join(MEASURES)}")
+        raise ValueError(f"a row has one of {', '.join(MEASURES)}")
     point = {key: _number(key, row[key], delimiter) for key in [*get_args(Clock), *measures]}
-    game, name = (row[key].removeprefix("'") for key in ("game", "name"))
-    return Curve(game, name, int(seed), [point], dict(json.loads(row["settings"])))
+    game, name, commit = (row[key].removeprefix("'") for key in ("game", "name", "commit"))
+    origin = Origin(row["track"], bool(int(uses_model or 0)), int(protocol or 0), commit)
+    return Curve(game, name, int(seed), [point], dict(json.loads(row["settings"])), origin)
 
 
 def _number(column: str, cell: str, delimiter: str) -> float:

@@ -1,15 +1,20 @@
-"""Runs independent jobs, one after another here or side by side on a Ray cluster."""
+"""Runs independent jobs, in this process, in several, or on a Ray cluster."""
 
 import os
 import pickle
+import signal
 import sys
 import tempfile
 from collections.abc import Callable, Hashable, Iterator, Mapping
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
 from functools import cache
+from multiprocessing import active_children, get_context
 from pathlib import Path
 from typing import Any, TypeVar
 
 from stud_agents.algorithms.user_code import OURS, forget, user_files
+from stud_agents.training.loop import Terminated, WorkerLost, on_stop_signals, stop
 
 Key = TypeVar("Key", bound=Hashable)
 Outcome = TypeVar("Outcome")
@@ -22,15 +27,60 @@ def run_jobs(
     jobs: Mapping[Key, tuple[Any, ...]],
     ray_address: str | None = None,
     needs: Callable[[Key], tuple[int, str]] = lambda key: (1, "cpu"),
+    at_once: int = 1,
 ) -> Iterator[tuple[Key, Outcome]]:
     """Yield `work(*arguments)` for each job as it finishes.
 
     `needs` gives a job's threads and device. On "auto" it reserves a GPU if the cluster has any.
+    Without a cluster, so many jobs run `at_once`.
     """
-    if ray_address is None:
-        for key, arguments in jobs.items():
-            yield key, work(*arguments)
-        return
+    if ray_address is not None:
+        return _on_ray(work, jobs, ray_address, needs)
+    if min(at_once, len(jobs)) > 1:
+        return _in_processes(work, jobs, at_once)
+    return ((key, work(*arguments)) for key, arguments in jobs.items())
+
+
+def _in_processes(
+    work: Callable[..., Outcome], jobs: Mapping[Key, tuple[Any, ...]], count: int
+) -> Iterator[tuple[Key, Outcome]]:
+    """Whatever ends this also stops the others, which then save their runs."""
+    others = set(active_children())
+    pool = ProcessPoolExecutor(count, get_context("spawn"), _begin_process)
+    try:
+        with on_stop_signals(stop):
+            pending = {pool.submit(_unpack, pickle.dumps((work, a))): k for k, a in jobs.items()}
+            for job in as_completed(pending):
+                yield pending[job], job.result()
+    except BrokenProcessPool:
+        raise WorkerLost("a job's process has died: run the same command to carry on") from None
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        for process in (ours := set(active_children()) - others):
+            process.terminate()
+        for process in ours:
+            process.join()
+
+
+def _begin_process() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent passes it on
+    sys.path.append(os.getcwd())  # where a plug-in may be
+
+
+def _unpack(job: bytes) -> Any:
+    work, arguments = pickle.loads(job)
+    try:
+        return work(*arguments)
+    except (KeyboardInterrupt, Terminated):
+        os._exit(1)  # or the pool would hand this process its next job
+
+
+def _on_ray(
+    work: Callable[..., Outcome],
+    jobs: Mapping[Key, tuple[Any, ...]],
+    ray_address: str,
+    needs: Callable[[Key], tuple[int, str]],
+) -> Iterator[tuple[Key, Outcome]]:
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     try:
         import ray

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator
 
-from stud_agents.experiments.curves import ORIGIN, Clock, Curve, Points, curves_in
+from stud_agents.experiments.curves import SOURCE, Clock, Curve, Points, curves_in
 from stud_agents.measure import figures
 from stud_agents.measure.intervals import ci95
 from stud_agents.training.recipes import Source
@@ -89,15 +89,21 @@ def plot_round_robin(
 def plot(
     folders: Source | Sequence[Source], out: Source = "curves.png", clock: Clock = "decisions"
 ) -> None:
-    """Draw the learning curves of runs, sweeps and CSV files to the picture `out`."""
+    """Draw learning curves, with a panel for each game and a band over each algorithm's seeds.
+
+    Args:
+        folders: Runs, sweeps or `curves.csv` files.
+        out: The picture to write: .png, .svg or .pdf.
+        clock: The horizontal axis: "decisions", "seconds" or "cpu_seconds".
+    """
     refuse_unknown("clock", [clock], CLOCKS)
     check_picture(Path(out))
     given = [folders] if isinstance(folders, str | os.PathLike) else folders
     plot_curves(curves_in(given), Path(out), clock)
 
 
-def plot_curves(curves: Sequence[Curve], path: Path, clock: Clock) -> None:
-    """A panel for each game. A line is a mean over seeds, in a band of its 95% interval."""
+def plot_curves(curves: Sequence[Curve], path: Path, clock: Clock, title: str = "") -> None:
+    """A panel for each game and measure. A line is a mean over seeds, in its 95% interval."""
     if not curves:
         raise ValueError("there is no learning curve to draw")
     for curve in curves:
@@ -105,18 +111,19 @@ def plot_curves(curves: Sequence[Curve], path: Path, clock: Clock) -> None:
             raise ValueError(f"{curve.name} has no learning curve yet")
     experiments = defaultdict[object, list[Curve]](list)
     for curve in curves:
-        experiments[curve.experiment].append(curve)
+        experiments[curve.experiment, curve.measure].append(curve)
     labels = _labels([seeds[0] for seeds in experiments.values()])
-    games, order = dict.fromkeys(c.game for c in curves), list(dict.fromkeys(labels))
-    columns = min(len(games), 3)
-    rows, lines = -(-len(games) // columns), {}
+    panels, order = dict.fromkeys((c.game, c.measure) for c in curves), list(dict.fromkeys(labels))
+    columns = min(len(panels), 3)
+    rows, lines = -(-len(panels) // columns), {}
     figure = Figure((3 + 4 * columns, 4.2 * rows), dpi=130, layout="constrained")
-    for number, game in enumerate(games, 1):
+    if title:
+        figure.suptitle(title, size=10, wrap=True)
+    for number, (game, measure) in enumerate(panels, 1):
         axes = figure.add_subplot(rows, columns, number)
-        here = [curve for curve in curves if curve.game == game]
-        measure = next(name for name in MEASURES if name in here[0].points[0])
+        here = [curve for curve in curves if (curve.game, curve.measure) == (game, measure)]
         for label, seeds in zip(labels, experiments.values(), strict=True):
-            if seeds[0].game == game:
+            if (seeds[0].game, seeds[0].measure) == (game, measure):
                 dashes, colour = divmod(order.index(label), 10)  # there are ten colours
                 lines[label] = _draw(axes, [c.points for c in seeds], clock, measure, f"C{colour}")
                 lines[label].set_linestyle(("-", "--", ":", "-.")[dashes % 4])
@@ -140,12 +147,13 @@ def _labels(curves: Sequence[Curve]) -> list[str]:
         known = [curve.settings for curve in group if "decisions" in curve.settings]
         keys = {k for k in set().union(*known) if any(s.get(k) != known[0].get(k) for s in known)}
         for curve in group if len(group) > 1 else ():
-            differing[curve.name] |= keys | {ORIGIN}
+            differing[curve.name] |= keys | {SOURCE}
     labels = []
     for curve in curves:
         words = [f"{k}={v}" for k, v in curve.settings.items() if k in differing[curve.name]]
         unsaid = [word for word in words if f" {word.partition('=')[0]}=" not in curve.name]
-        labels.append(" ".join([curve.name, *unsaid]))
+        track = [f"({curve.origin})"] * bool(curve.settings.get("metered"))
+        labels.append(" ".join([curve.name, *unsaid, *track]))
     return labels
 
 

@@ -11,6 +11,7 @@ from stud_agents.training.workers import with_workers
 from stud_env.rules import SMALL_DEALS, refuse_unknown
 
 MAX_RUNS = 10_000
+KEYS = "format", "protocol", "algorithms", "seeds", "baselines"
 RESERVED = {"algorithm", "format", "rules", "seed"}
 
 Config = dict[str, Any]
@@ -20,17 +21,22 @@ GAMES |= {"micro3": {"micro_game": True, "num_players": 3}, "full": {}}
 
 
 def plan(
-    config: Config, algorithms: Sequence[str] = (), games: Sequence[str] = ()
+    config: Config,
+    algorithms: Sequence[str] = (),
+    games: Sequence[str] = (),
+    seeds: Sequence[int] = (),
+    decisions: int | None = None,
 ) -> dict[str, list[Recipe]]:
     """Each row's recipes, one for each seed. A setting that is a list is swept.
 
-    `algorithms` take the place of the config's, and `games` choose among its games.
+    `games` choose among the config's, and the other arguments take the place of its own.
     """
     with_tables = [*ALGORITHMS, *(key for key in config if ":" in key)]
     tables = ["settings", "rules", "games", *map(folded, with_tables)]
-    refuse_unknown("sweep key", config, ["format", "algorithms", "seeds", "baselines", *tables])
+    refuse_unknown("sweep key", config, [*KEYS, *tables])
     named = list(map(str, _distinct("algorithms", list(algorithms) or config.get("algorithms"))))
-    seeds, each_game = _distinct("seeds", config.get("seeds", [0])), _table(config, "games")
+    seeds = _distinct("seeds", list(seeds) or config.get("seeds", [0]))
+    each_game = _table(config, "games")
     refuse_unknown("game", each_game, GAMES)
     if games and not each_game:
         raise ValueError("this sweep has no [games] to choose among")
@@ -42,6 +48,7 @@ def plan(
         shared = _table(config, "settings") | _table(each_game, game) if algorithm in named else {}
         settings = {"threads": 1}  # so that a run gives the same result on any machine
         settings |= shared | _table(config, folded(algorithm))
+        settings |= {} if decisions is None else {"decisions": decisions}
         fixed = {"algorithm": algorithm, "rules": config.get("rules", {}) | GAMES.get(game, {})}
         fixed |= {"format": config["format"]} if "format" in config else {}
         for choice in _choices(settings, MAX_RUNS // len(seeds) - len(rows)):

@@ -24,14 +24,19 @@ from stud_agents.experiments.curves import (
 )
 from stud_agents.experiments.jobs import run_jobs
 from stud_agents.experiments.plots import CLOCKS, plot_curves
+from stud_agents.experiments.protocol import VERSION, heading
+from stud_agents.experiments.results_table import Markup, results_tables
 from stud_agents.experiments.sweep_plans import plan, without_game
 from stud_agents.experiments.training import finish, start
 from stud_agents.measure.intervals import ci95
 from stud_agents.training.recipes import MAX_BYTES, RECIPES, Recipe, Source, read_config
-from stud_agents.training.runs import Run, about, clear_drafts, runs_in
-from stud_env import Rules
+from stud_agents.training.runs import MEASURES, Run, about, clear_drafts, runs_in
+from stud_env import THREADS, Rules
 from stud_env.files import printable, read_text, replacing
-from stud_env.rules import refuse_unknown
+from stud_env.rules import refuse_unknown, whole_number
+
+TABLE_FILES: dict[Markup, str] = {"markdown": "results.md", "latex": "results.tex"}
+WORTH_PROCESSES = 2_000_000  # decisions: each process takes some seconds to start
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,7 @@ class Row:
 
     name: str
     runs: list[str]
+    """Their folders' names."""
     scores: dict[str, tuple[float, float | None]]
     """In msb/hand: the mean across seeds and, given two seeds or more, its 95% interval."""
     rules: Rules
@@ -70,7 +76,7 @@ def _is_reusable(run: Run) -> bool:
     return False
 
 
-def _place(config: dict[str, Any], out: Path, *only: Sequence[str]) -> dict[str, dict[Run, Recipe]]:
+def _place(config: dict[str, Any], out: Path, *only: Any) -> dict[str, dict[Run, Recipe]]:
     """Each row's runs. A row that an earlier release began here goes on with its defaults."""
     rows = plan(config, *only)
     stored = runs_in(out)
@@ -107,6 +113,8 @@ def _train_here(recipe: Recipe, folder: Path) -> None:
         finish(Run(folder))
     else:
         start(recipe, folder)
+    if recipe.settings.metered:  # the benchmark's would take tens of gigabytes
+        Run(folder).checkpoint_file.unlink()
 
 
 def _train_elsewhere(recipe: Recipe, folder: Path) -> dict[str, bytes]:
@@ -132,64 +140,122 @@ def sweep(
     *,
     algorithms: Sequence[str] = (),
     games: Sequence[str] = (),
+    seeds: Sequence[int] = (),
+    decisions: int | None = None,
+    jobs: int = 1,
     ray_address: str | None = None,
     clock: Clock = "decisions",
     on_progress: Callable[[float], None] = lambda progress: None,
 ) -> list[Row]:
-    """Train what is not yet finished in `out`, and write sweep.json, curves.csv and sweep.png.
+    """Train algorithms × settings × seeds, and write their curves, tables and picture.
 
-    `algorithms` take the place of the config's, and `games` choose among its games. A run in `out`
-    is reused only if the same code and settings made it. Returns a Row for each choice of settings.
+    A run that is in `out` already is reused if the same code and settings made it.
+
+    Args:
+        config: A TOML file, or a shipped sweep's name, such as "benchmark".
+        out: The folder. By default it is in runs/, and named for the config.
+        algorithms: In place of the config's: ours by name, or yours as `module:Class`.
+        games: Only these of the config's games.
+        seeds: In place of the config's.
+        decisions: Each run's budget, in place of the config's.
+        jobs: Runs to train at once, each in a process. 0 fills the cores, if the sweep is long.
+        ray_address: Train on this Ray cluster.
+        clock: The picture's horizontal axis.
+        on_progress: Called with the share of the runs that is done.
+
+    Returns:
+        A row for each algorithm and choice of settings in each game.
     """
     forget_edited_plug_ins()
     refuse_unknown("clock", [clock], CLOCKS)
     out = default_folder(config) if out is None else Path(out)
     content = read_config(config)
-    rows, baselines = _place(content, out, algorithms, games), _baselines(content, config)
+    refuse_unknown("protocol", [str(content.get("protocol", VERSION))], [str(VERSION)])
+    rows = _place(content, out, algorithms, games, seeds, decisions)
+    baselines = _baselines(content, config)
     for first, *_ in (row.values() for row in rows.values()):
         # Nothing starts unless every row can. A cluster's devices are not this machine's.
         here = replace(first.settings, device="cpu") if ray_address else first.settings
         replace(first, settings=here).learner()
+    waiting = {run: r for row in rows.values() for run, r in row.items() if not run.finished}
+    at_once = whole_number("jobs", jobs, 0, 1024) or _worth_running_at_once([*waiting.values()])
     out.mkdir(parents=True, exist_ok=True)
     clear_drafts(out)
     (out / CURVES_FILE).unlink(missing_ok=True)  # until the end, only the runs are up to date
-    recipes = {run: recipe for row in rows.values() for run, recipe in row.items()}
-    jobs = {run: (recipe, run.folder) for run, recipe in recipes.items() if not run.finished}
     work = _train_here if ray_address is None else _train_elsewhere
-    finished = run_jobs(work, jobs, ray_address, lambda run: _needs(recipes[run]))
+    arguments = {run: (recipe, run.folder) for run, recipe in waiting.items()}
+    finished = run_jobs(work, arguments, ray_address, lambda run: _needs(waiting[run]), at_once)
     for done, (run, files) in enumerate(finished, 1):
         if files:
             _receive(run, files)
-        on_progress(done / len(jobs))
-
+        on_progress(done / len(waiting))
     runs = {name: list(row) for name, row in rows.items()}
+    return _write_results(out, runs, baselines, "protocol" in content, clock)
+
+
+def _worth_running_at_once(recipes: Sequence[Recipe]) -> int:
+    long = sum(recipe.settings.decisions for recipe in recipes) >= WORTH_PROCESSES
+    cores = THREADS.get()
+    return max(cores // max(r.settings.threads or cores for r in recipes), 1) if long else 1
+
+
+def _write_results(
+    out: Path, runs: dict[str, list[Run]], baselines: list[Curve], benchmark: bool, clock: Clock
+) -> list[Row]:
     table = [_gather(name, group) for name, group in runs.items()]
     listed = [vars(row) | about(row.rules) for row in table]
     storage.write_json(out / "sweep.json", storage.SWEEP, {"rows": listed})
-    curves = [curve_of(run, without_game(name)) for name, group in runs.items() for run in group]
-    trained = {curve.experiment: curve for curve in curves}.values()
+    named = [(run, without_game(name)) for name, group in runs.items() for run in group]
+    trained = [curve_of(run, name) for run, name in named]
+    title, shown = heading(trained) if benchmark else "", []
     for stored in baselines:  # of the games played, unless it has just been trained again
         ours = [curve.settings.items() for curve in trained if curve.game == stored.game]
         if ours and not any(settings <= stored.settings.items() for settings in ours):
-            curves.append(stored)
-    write_curves(out / CURVES_FILE, curves)
-    if all(curve.points for curve in curves):
-        plot_curves(curves, out / "sweep.png", clock)
+            shown.append(stored)
+    write_curves(out / CURVES_FILE, trained + shown)
+    if all(curve.points for curve in trained):
+        plot_curves(trained + shown, out / "sweep.png", clock, title)
+    scored = [
+        c if c.points else _ending(c, run) for c, (run, _) in zip(trained, named, strict=True)
+    ]
+    games = {str(row.rules): row.rules for row in table}
+    for markup, name in TABLE_FILES.items():
+        with replacing(out / name) as draft:
+            text = results_tables(title or str(out), scored + shown, games, markup)
+            draft.write_text(text, encoding="utf-8")
     return table
 
 
+def _ending(curve: Curve, run: Run) -> Curve:
+    """For a run that was not measured on its way: one point, from its final results."""
+    won = {f"against_{each['opponent']}": each["msb_per_hand"] for each in run.report["results"]}
+    measure = next(filter(won.__contains__, MEASURES))
+    clocks = {"decisions": run.recipe.settings.decisions, "cpu_seconds": np.nan}
+    return curve._replace(points=[clocks | {measure: won[measure]}])
+
+
 def _baselines(content: dict[str, Any], config: Source) -> list[Curve]:
-    """Stored curves to show the sweep's among: from beside its config, or else a shipped one's."""
+    """Stored curves to show the sweep's among: from beside its config, or else a shipped one's.
+
+    Those of the benchmark's protocol are never mixed with any others.
+    """
     if "baselines" not in content:
         return []
     beside, shipped = (
         folder / str(content["baselines"]) for folder in (Path(config).parent, RECIPES)
     )
-    return read_curves(shipped if shipped.is_file() and not beside.exists() else beside)
+    local = Path(config).is_file() and beside.exists()
+    curves = read_curves(shipped if shipped.is_file() and not local else beside)
+    kept = [curve for curve in curves if curve.origin.protocol == content.get("protocol", 0)]
+    if len(kept) < len(curves):
+        print(f"Left out {len(curves) - len(kept)} baselines of another protocol.", file=sys.stderr)
+    return kept
 
 
 def default_folder(config: Source) -> Path:
-    return Path("runs", Path(config).stem)
+    """The benchmark's is named for its protocol too, so that earlier results stay as they are."""
+    protocol = read_config(config).get("protocol")
+    return Path("runs", Path(config).stem + f"-v{VERSION}" * bool(protocol))
 
 
 def _gather(name: str, runs: list[Run]) -> Row:

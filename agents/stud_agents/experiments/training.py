@@ -9,16 +9,16 @@ from stud_agents import storage
 from stud_agents.algorithms import Algorithm
 from stud_agents.algorithms.finding import forget_edited_plug_ins, name_of_algorithm
 from stud_agents.algorithms.states import packed
-from stud_agents.catalog import save_agent
-from stud_agents.measure.evaluation import evaluate
+from stud_agents.catalog import YARDSTICK, plays, save_agent
+from stud_agents.measure.evaluation import evaluate, report_card
 from stud_agents.measure.exploitability.exact import exploitability
 from stud_agents.training.loop import Progress, learn, using_threads
+from stud_agents.training.provenance import commit
 from stud_agents.training.recipes import Recipe, Source, config_for
 from stud_agents.training.runs import Run
 from stud_agents.training.tensorboard_log import TensorBoardLog
 from stud_agents.training.workers import Team, follow_if_launched, launched_workers, with_workers
 from stud_env import THREADS, Policy, Rules
-from stud_env.policies import SCRIPTED
 
 Watcher = Callable[[Run, Progress], None]
 
@@ -35,10 +35,21 @@ def train(
     watch: Watcher | None = None,
     **settings: Any,
 ) -> Run:
-    """Train into a new folder. `rules` and the keyword settings override the config's.
+    """Train an agent into a new folder.
 
-    With no algorithm named, here or in the config, it is `deep-dcfr`. Under `torchrun`, the first
-    process gets the run, and the others exit when it is trained.
+    Under `torchrun`, the first process gets the run, and the others exit when it is trained.
+
+    Args:
+        algorithm: One of ours by name, `module:Class`, or the class. By default it is the config's,
+            or else `deep-dcfr`.
+        config: A TOML file, or a shipped recipe's name.
+        out: The folder, which must be empty. By default it is a new one under runs/.
+        rules: The game, in place of the config's.
+        watch: Called after each iteration, with the run and its progress.
+        **settings: The algorithm's settings, over the config's.
+
+    Returns:
+        The run, which will do wherever an agent is named.
     """
     follow_if_launched()
     forget_edited_plug_ins()
@@ -108,7 +119,7 @@ def _carry_on(run: Run, team: Team, watch: Watcher | None) -> Run:
         scores = {}
         if points[0] < points[1]:
             with using_threads(all_threads):  # the other workers are waiting
-                scores = _measure(learner.policy(), recipe)
+                scores = _measure(learner.policy(), recipe, progress.curve)
             clocks = {
                 key: getattr(progress, key) for key in ("decisions", "seconds", "cpu_seconds")
             }
@@ -118,9 +129,9 @@ def _carry_on(run: Run, team: Team, watch: Watcher | None) -> Run:
             checkpoint()  # so that a state that cannot be stored is found before the work
 
     def write_report(**results: Any) -> None:
-        run.write_report(
-            recipe.rules, decisions=progress.decisions, curve=progress.curve, **results
-        )
+        origin = {"track": learner.track, "uses_model": team.metered.uses_model, "commit": commit()}
+        so_far = {"decisions": progress.decisions, "curve": progress.curve}
+        run.write_report(recipe.rules, **origin, **so_far, **results)
 
     def checkpoint() -> None:
         if run.finished:
@@ -135,6 +146,7 @@ def _carry_on(run: Run, team: Team, watch: Watcher | None) -> Run:
         saved = storage.load(run.checkpoint_file, storage.CHECKPOINT)
         afresh = {part: packed(learner.state()[part]) for part in saved.get("afresh", ())}
         team.restore([saved["learner"] | afresh, *saved["other_workers"]])
+        team.metered.uses_model |= run.report.get("uses_model", False)
         return Progress(**saved["progress"])
 
     with run.sole_use():
@@ -155,18 +167,21 @@ def _carry_on(run: Run, team: Team, watch: Watcher | None) -> Run:
     return run
 
 
-def _measure(policy: Policy, recipe: Recipe) -> dict[str, float]:
-    rules = recipe.rules
+def _measure(policy: Policy, recipe: Recipe, curve: list[dict[str, float]]) -> dict[str, float]:
+    """The next point of a curve, by the same measure as its earlier ones."""
+    rules, hands = recipe.rules, recipe.settings.report_hands
     if rules.solvable:
         return {"exploitability": exploitability(policy, rules)}
-    match = evaluate([policy, "heuristic"], rules, hands=recipe.settings.report_hands)
-    return {"against_heuristic": match.results[0].msb_per_hand}
+    usual = plays(YARDSTICK, rules) and not any("against_heuristic" in point for point in curve)
+    opponent = YARDSTICK if usual else "heuristic"
+    seed = 2 * recipe.settings.seed % 2**64  # so that the luck of the deals averages out over seeds
+    match = evaluate([policy, opponent], rules, hands=hands, seed=seed, estimator="duplicate")
+    return {f"against_{opponent}": match.results[0].msb_per_hand}
 
 
 def _final_results(run: Run, recipe: Recipe) -> list[dict[str, Any]]:
     """Of the agent as it was saved, on deals that the curve did not use."""
-    results, hands = [], recipe.settings.report_hands
-    for name in SCRIPTED:
-        won = evaluate([run.agent_file, name], recipe.rules, hands=hands, seed=1).results[0]
-        results.append({"opponent": name, "msb_per_hand": won.msb_per_hand, "ci95": won.ci95})
-    return results
+    hands, seed = recipe.settings.report_hands, 2 * recipe.settings.seed % 2**64 + 1
+    card = report_card(run.agent_file, recipe.rules, hands=hands, seed=seed, estimator="duplicate")
+    won = {opponent: match.results[0] for opponent, match in card.items()}
+    return [{"opponent": k, "msb_per_hand": v.msb_per_hand, "ci95": v.ci95} for k, v in won.items()]

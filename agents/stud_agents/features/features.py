@@ -170,9 +170,14 @@ class Described(NamedTuple):
 class Features:
     """Turns observations, in either form, into network inputs.
 
-    They are the same at any number of seats. A network reads the version that it was trained on.
-    `deep-dcfr` takes 3, whose equities are counted where those of 2 are sampled. Version 1 has a
-    block for each seat, and no chips.
+    They are the same at any number of seats. Calling it with [n, values] observations and [n, 7]
+    masks gives [n, size] bytes, where 255 stands for 1, and the masks without the plays that can
+    only lose.
+
+    Args:
+        rules: The game.
+        version: The one that the network was trained on. In 3 the equities are counted, and in 2
+            sampled. Version 1 has a block for each seat, and no chips.
     """
 
     def __init__(self, rules: Rules, version: Version = 2) -> None:
@@ -182,6 +187,7 @@ class Features:
 
     @cached_property
     def hidden_size(self) -> int:
+        """The length of a row of `hidden`."""
         return self._read(write_hidden, self._first[0], 0)[1]
 
     def __call__(self, observations: Array, masks: Array) -> Described:

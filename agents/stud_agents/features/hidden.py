@@ -50,8 +50,8 @@ def describe_rivals(
 
 
 @compiled
-def describe(out: FeatureWriter, of: Outlooks, game: Table, info: InfoState, version: int) -> None:
-    """How the hand really stands, and its best rival."""
+def describe(out: FeatureWriter, of: Outlooks, game: Table, info: InfoState, version: int) -> float:
+    """How the hand really stands, and its best rival. Returns its equity."""
     out.length, best, most, equity = 0, 1, -1, 0.0
     for seat in range(1, game.seats):
         worth = rank_hand(game.variant, info.known[seat] | info.common)
@@ -68,6 +68,7 @@ def describe(out: FeatureWriter, of: Outlooks, game: Table, info: InfoState, ver
     write(out, rank_hand(game.variant, info.known[0] | info.common) > most)
     describe_cards(out, info.known[best] | info.common, info.unseen)
     write_ranks(out, info.known[best] & ~info.board[best])
+    return equity
 
 
 @kernel

@@ -15,6 +15,7 @@ class Figure:
     """A rate of winning, in thousandths of a small bet a hand."""
 
     msb_per_hand: float = 0.0
+    """The mean."""
     ci95: float = 0.0
     """Half the width of the 95% interval."""
     agent: str = ""
@@ -25,14 +26,14 @@ class Figure:
         """The mean over all hands of something that is won only in spots.
 
         Each spot gives a weighted sum in small bets, and its weight. The share of hands that
-        reach one was counted over `hands`. The interval allows for more spots like the wildest.
+        reach one was counted over `hands`. The interval allows for one more spot like the wildest.
         """
         if not weights.any():
             return cls()
         mean = float(sums.sum() / weights.sum())
         errors = (sums - mean * weights) / weights.mean()
         counting = 1.96 * mean * sqrt(reached * (1 - reached) / hands)
-        interval = hypot(reached * ci95(errors, swing=np.abs(errors).max() / 2), counting)
+        interval = hypot(reached * ci95(errors, swing=np.abs(errors).max()), counting)
         return cls(1000 * reached * mean, 1000 * interval)
 
     def __add__(self, other: Self) -> Self:

@@ -6,17 +6,17 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import stdtrit
 
-from stud_env import Array, Rules
+from stud_env import Array
 
-UNSEEN = 3  # what a sample has never met may still be expected three times in one of its size
+UNSEEN = math.log(2)  # what is expected so often in a sample is missed by half of all samples
 
 
 def ci95(samples: Array | Sequence[float], swing: float = 0.0) -> float:
     """Half the width of a 95% interval for the mean: Student's, with room for rare swings.
 
     A sample that has missed the rare huge pots looks steadier than it is. So the variance is taken
-    as if the sample also held a few results as far from the mean as `swing`, the most that one hand
-    can move it. That matters little in a large sample.
+    as if the sample also held UNSEEN results as far from the mean as `swing`, such as the largest
+    that any seat has had. That matters little in a large sample.
     """
     count = len(samples)
     return ci95_of(float(np.var(samples, ddof=1)), count, swing) if count > 1 else math.inf
@@ -26,15 +26,6 @@ def ci95_of(variance: float, count: int, swing: float) -> float:
     """The same, from the variance of `count` samples."""
     allowed = variance + UNSEEN * swing**2 / count
     return float(stdtrit(count - 1, 0.975) * np.sqrt(allowed / count))
-
-
-def largest_win(rules: Rules) -> float:
-    """In small bets: every opponent pays every bet that it can."""
-    big_streets = max(rules.last_street - 4, 0) + rules.game.open_pair_big_bet
-    bets = big_streets * rules.big_bet + (rules.last_street - 2 - big_streets) * rules.small_bet
-    *others, _ = sorted(rules.starting_stacks)
-    most = rules.ante + (rules.max_raises + 1) * bets
-    return sum(min(stack, most) for stack in others) / rules.small_bet
 
 
 def plus_minus(mean: float, interval: float | None, sign: str = "+") -> str:

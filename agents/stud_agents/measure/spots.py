@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from stud_agents.measure.duplicate import line_ups
+from stud_agents.measure.duplicate import Seatings
 from stud_agents.measure.figures import Figure
 from stud_agents.search.leaks import Losses
 from stud_agents.search.sampling import live_seats, sample_subgames
@@ -41,28 +41,28 @@ def gains(
 
 
 def searching_adds(
-    policies: Sequence[CompactPolicy], rules: Rules, spots: int, seed: int
+    policies: Sequence[CompactPolicy],
+    seatings: Seatings,
+    rules: Rules,
+    spots: int,
+    seed: Sequence[int],
 ) -> list[Figure]:
-    """What each policy wins in each of its seats, beyond the result among their blueprints.
-
-    They sit in order, in each rotation, and the last fills any spare seats.
-    """
-    rng, seats = np.random.default_rng([seed, 1]), rules.num_players
-    rotations, fast = line_ups(len(policies), seats), [each.blueprint for each in policies]
+    """What the policies add to each figure of the seatings, beyond their blueprints' results."""
+    rng, seats = np.random.default_rng(seed), rules.num_players
+    (line_ups, weights), fast = seatings, [each.blueprint for each in policies]
     hands = max(HANDS_A_SPOT * spots * seats // 2, 5000)
-    seatings = [[fast[agent] for agent in rotation] for rotation in rotations]
-    searches = np.array([each.blueprint is not each for each in policies])[rotations]
-    states, drawn, reached = sample_subgames(rules, seatings, hands, spots, rng, searches)
-    added = np.zeros((len(states), len(policies)))
-    for state, rotation, shares in zip(states, rotations[drawn], added, strict=True):
-        two, luck = live_seats(state), rng.integers(2**63)
-        ranges = [state.range(seat, fast[rotation[seat]], in_order=True) for seat in two]
+    seated = [[fast[agent] for agent in line_up] for line_up in line_ups]
+    searches = np.array([each.blueprint is not each for each in policies])[line_ups]
+    states, drawn, reached = sample_subgames(rules, seated, hands, spots, rng, searches)
+    added = np.zeros((len(states), weights.shape[-1]))
+    for state, rotation, shares in zip(states, drawn, added, strict=True):
+        two, luck, line_up = live_seats(state), rng.integers(2**63), line_ups[rotation]
+        ranges = [state.range(seat, fast[line_up[seat]], in_order=True) for seat in two]
         searched, played = (
             Walk(state, pair, ranges, RIVER_SAMPLES, np.random.default_rng(luck)).won
-            for pair in ([each[agent] for agent in rotation[two]] for each in (policies, fast))
+            for pair in ([each[agent] for agent in line_up[two]] for each in (policies, fast))
         )
         first, second = (searched - played)[:, 0] / weight_of_meeting(ranges[0], ranges[1])
         gained = (first - second) / 2  # two samples of one figure
-        np.add.at(shares, rotation[two], [gained, -gained])
-    each_seat, ones = (added / np.bincount(rotations[0])).T, np.ones(len(states))
-    return [Figure.of_spots(own, ones, reached.mean(), hands) for own in each_seat]
+        shares[:] = len(line_ups) * np.array([gained, -gained]) @ weights[rotation, two]
+    return [Figure.of_spots(own, np.ones(len(states)), reached.mean(), hands) for own in added.T]

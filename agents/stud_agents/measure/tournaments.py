@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from stud_agents.catalog import rules_for
-from stud_agents.measure.duplicate import Duplicate
+from stud_agents.measure.duplicate import Seatings, Tally, batches_of_deals
 from stud_agents.measure.evaluation import MAX_HANDS
 from stud_env import Agent, Array, Rules, Terms
 from stud_env.match import LineUp, Matches
@@ -19,6 +19,8 @@ DEFAULT_TOURNAMENTS = 2000
 
 @dataclass(frozen=True)
 class Prize:
+    """What one agent wins in a tournament, on average, with half its 95% interval."""
+
     agent: str
     mean_prize: float
     """For each of its seats, as a share of the prize list."""
@@ -30,6 +32,8 @@ class Prize:
 
 @dataclass(frozen=True)
 class Standings:
+    """The outcome of `evaluate_tournaments`."""
+
     tournaments: int
     hands: int
     results: list[Prize]
@@ -44,19 +48,30 @@ def evaluate_tournaments(
     seed: int = 0,
     **options: Any,
 ) -> Standings:
-    """Seat and rotate the agents as `evaluate` does. `options` are those of `Terms`."""
+    """Play tournaments, each once from every seat, and score by the mean prize.
+
+    Args:
+        agents: Two to eight, seated in order. The last fills any spare seats.
+        rules: Of the first hand.
+        tournaments: How many, rounded up to whole rotations.
+        seed: Decides the cards.
+        **options: Fields of `Terms`.
+    """
     rules = Rules.of(rules or rules_for(agents, len(agents)))
     terms, seats = Terms.of(rules, kind="tournament", **options), rules.num_players
     tournaments = whole_number("tournaments", tournaments, 2 * seats, MAX_HANDS)
-    duplicate = Duplicate(agents, seats, tournaments, max(terms.prizes))
-    line_up, hands = Matches(terms, 1).line_up(agents), 0
-    for rotation in duplicate.rotations(seed):
-        matches = Matches(terms, len(rotation.seeds))
-        matches.start(rotation.seeds)
-        duplicate.record(rotation, _play(matches, line_up, rotation.seating))
-        hands += int(matches.states["played"].sum())
-    results = [Prize(name_of(agent), *duplicate.winnings(i)) for i, agent in enumerate(agents)]
-    return Standings(duplicate.games, hands, results, terms)
+    seatings = Seatings.at_one_table(agents, seats)
+    line_up, tally, hands = Matches(terms, 1).line_up(agents), Tally(seatings), 0
+    for seeds in batches_of_deals(seed, 0, -(-tournaments // seats)):
+        prizes = []
+        for seating in seatings.line_ups:
+            matches = Matches(terms, len(seeds))
+            matches.start(seeds)
+            prizes.append(_play(matches, line_up, np.tile(seating, (len(seeds), 1))))
+            hands += int(matches.states["played"].sum())
+        tally.add(np.array(prizes))
+    results = [Prize(name_of(agent), *tally.winnings(i)) for i, agent in enumerate(agents)]
+    return Standings(tally.deals * seats, hands, results, terms)
 
 
 def _play(matches: Matches, line_up: LineUp, seating: Array) -> Array:

@@ -12,10 +12,11 @@ from torch import Tensor, nn
 from torch.nn.functional import linear
 
 from stud_agents.features.features import Features, Version
+from stud_agents.features.plain import PLAIN, PlainInputs, inputs_of
 from stud_agents.neural.devices import choose_device, has_bfloat16
 from stud_agents.neural.frozen import FrozenNetwork
 from stud_agents.neural.shampoo import Shampoo
-from stud_agents.settings import Between
+from stud_agents.settings import Between, Settings
 from stud_agents.table_mix import Coverage, TableSettings, misfits
 from stud_env import NUM_ACTIONS, Array, CompactPolicy, Rules
 from stud_env.policies import check_game, name_of
@@ -28,22 +29,39 @@ VALUE_SCALE = 4.0  # small bets; near the spread of a hand's result
 
 
 @dataclass(frozen=True)
-class NetworkSettings(TableSettings):
+class PerceptronSettings(Settings):
+    """The settings of a `Network` and its `Trainer`."""
+
     width: Annotated[int, Between(1, 4096)] = 128
+    """Of each hidden layer."""
     depth: Annotated[int, Between(1, 16)] = 2
     """Hidden layers."""
     learning_rate: Annotated[float, Between(1e-9, 1)] = 1e-3
+    """At the start of the run."""
     batch_size: Annotated[int, Between(1, 2**20)] = 2048
+    """Rows in each step of the optimiser."""
     bfloat16: bool = True
     """Train in bfloat16 if the device has it, which is several times faster."""
+
+
+@dataclass(frozen=True)
+class NetworkSettings(PerceptronSettings, TableSettings):
+    """The settings of an algorithm that trains our networks on our features."""
+
     features: Version = 2
     """The inputs' version. 3 is steadier, but slower to learn from with Adam. 1 is for old runs."""
 
 
 class Network(nn.Module):
-    """Features to a score for each action, and a value in small bets."""
+    """A multi-layer perceptron, from features to a score for each action and a value.
 
-    def __init__(self, sizes: list[int], seed: int = 0) -> None:
+    Args:
+        sizes: Of the input, and of each hidden layer.
+        seed: For the first weights.
+        torch_defaults: Start as torch's layers do, and not with He's weights and outputs of 0.
+    """
+
+    def __init__(self, sizes: list[int], seed: int = 0, torch_defaults: bool = False) -> None:
         super().__init__()
         self.sizes, self.autocast = sizes, False
         self._frozen: FrozenNetwork | None = None
@@ -51,18 +69,27 @@ class Network(nn.Module):
             torch.default_generator.manual_seed(seed)
             self.hidden = nn.ModuleList(nn.Linear(*shape) for shape in pairwise(sizes))
             self.head = nn.Linear(sizes[-1], NUM_ACTIONS + 1)
+            if torch_defaults:
+                return
             for weight in (p for p in self.hidden.parameters() if p.ndim == 2):
                 nn.init.kaiming_normal_(weight, nonlinearity="relu")
         nn.init.zeros_(self.head.weight)
         nn.init.zeros_(self.head.bias)
 
     @classmethod
-    def of(cls, inputs: int, settings: NetworkSettings, number: int = 0) -> Self:
-        """One of a learner's networks, on its device."""
+    def of(
+        cls,
+        inputs: int,
+        settings: PerceptronSettings,
+        number: int = 0,
+        torch_defaults: bool = False,
+    ) -> Self:
+        """A learner's network of that `number`, on its device."""
         sizes = [inputs, *[settings.width] * settings.depth]
-        return cls(sizes, (settings.seed * 8 + number) % 2**63).run_as(settings)
+        return cls(sizes, (settings.seed * 8 + number) % 2**63, torch_defaults).run_as(settings)
 
-    def run_as(self, settings: NetworkSettings) -> Self:
+    def run_as(self, settings: PerceptronSettings) -> Self:
+        """Move to the settings' device, and compute in their precision."""
         device = choose_device(settings.device)
         self.autocast = settings.bfloat16 and has_bfloat16(device)
         self._frozen = None
@@ -84,9 +111,11 @@ class Network(nn.Module):
 
     @property
     def dtype(self) -> torch.dtype:
+        """What the hidden layers compute in."""
         return torch.bfloat16 if self.autocast else torch.float32
 
     def tensor(self, array: Array) -> Tensor:
+        """An array, on the network's device."""
         return torch.from_numpy(array).to(self.head.weight.device)
 
     def summary(self, features: Tensor, before: Tensor | None = None) -> Tensor:
@@ -103,6 +132,7 @@ class Network(nn.Module):
         return signal
 
     def read_out(self, summary: Tensor) -> tuple[Tensor, Tensor]:
+        """From the last hidden layer: [n, 7] scores, and [n] values in small bets."""
         output = self.head(summary.float())
         return output[:, :NUM_ACTIONS], output[:, NUM_ACTIONS] * VALUE_SCALE
 
@@ -113,6 +143,7 @@ class Network(nn.Module):
         return self.read_out(summary)[0].cpu().numpy(), summary.cpu().numpy()
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        """From [n, inputs] bytes of features: [n, 7] scores, and [n] values in small bets."""
         return self.read_out(self.summary(features))
 
     def log_policy(self, features: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
@@ -135,9 +166,11 @@ class Network(nn.Module):
             slow.lerp_(fast, share)
 
     def state(self) -> dict[str, Array]:
+        """A copy of the weights, as arrays by name."""
         return {name: value.cpu().numpy().copy() for name, value in self.state_dict().items()}
 
     def restore(self, arrays: dict[str, Array]) -> None:
+        """Take up the weights that `state` gave."""
         self._frozen = None
         self.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
 
@@ -162,7 +195,7 @@ class Critic(Network):
 class Trainer(Generic[N]):
     """A network with its optimiser: Adam, or with `shampoo` one that whitens the inputs."""
 
-    def __init__(self, network: N, settings: NetworkSettings, shampoo: bool = False) -> None:
+    def __init__(self, network: N, settings: PerceptronSettings, shampoo: bool = False) -> None:
         self.network, self.settings, self.shampoo = network, settings, shampoo
         self.optimiser: torch.optim.Optimizer = (
             Shampoo(network.parameters(), network.dtype)
@@ -198,6 +231,7 @@ class Trainer(Generic[N]):
             trainer.optimiser.zero_grad()
 
     def state(self) -> dict[str, Any]:
+        """The weights and the optimiser's moments, as arrays."""
         moments = self.optimiser.state_dict()["state"].values()
         return {
             "network": self.network.state(),
@@ -205,6 +239,7 @@ class Trainer(Generic[N]):
         }
 
     def restore(self, state: dict[str, Any]) -> None:
+        """Take up what `state` gave."""
         self.network.restore(state["network"])
         moments = [
             {key: torch.tensor(value) for key, value in m.items()} for m in state["optimiser"]
@@ -217,13 +252,14 @@ class Trainer(Generic[N]):
 class NetworkPolicy(CompactPolicy):
     """Plays by the softmax of a network's scores. It may play the tables of its `coverage` too."""
 
-    kind, ignores_order, ignores_suits = "network", True, True
+    kind = "network"
 
     def __init__(
-        self, features: Features, network: Network, coverage: Coverage | None = None
+        self, features: Features | PlainInputs, network: Network, coverage: Coverage | None = None
     ) -> None:
         self.rules, self.features = features.rules, features
         self.network, self.coverage = network, coverage
+        self.ignores_order = self.ignores_suits = isinstance(features, Features)
 
     def snapshot(self) -> Self:
         """A copy that plays faster, and that further training leaves as it is."""
@@ -232,23 +268,27 @@ class NetworkPolicy(CompactPolicy):
         return policy
 
     def play(self, compact: Array, masks: Array) -> Array:
+        """[n, 7] action probabilities, for compact observations and their masks."""
         return self.network.probabilities(*self.features(compact, masks))
 
     def for_rules(self, rules: Rules) -> Self:
+        """The same network at another table, or a ValueError if it was not trained for that."""
         check_game(name_of(self), misfits(self.rules, rules, self.coverage))
         policy = copy(self)
-        policy.rules, policy.features = rules, Features(rules, self.features.version)
+        policy.rules, policy.features = rules, inputs_of(rules, self.features.version)
         return policy
 
     def content(self) -> dict[str, Any]:
+        """What an agent's file holds."""
         network = {"sizes": self.network.sizes, "weights": self.network.state()}
         return network | {"features": self.features.version, "coverage": self.coverage}
 
     @classmethod
     def from_content(cls, rules: Rules, content: dict[str, Any]) -> Self:
-        known = map(str, get_args(Version))
+        """The policy that `content` describes."""
+        known = map(str, (PLAIN, *get_args(Version)))
         refuse_unknown("version of the features", [str(content["features"])], known)
         network = Network(content["sizes"])
         network.restore(content["weights"])
         coverage = content["coverage"] and Coverage(*content["coverage"])
-        return cls(Features(rules, content["features"]), network.freeze(), coverage)
+        return cls(inputs_of(rules, content["features"]), network.freeze(), coverage)

@@ -11,7 +11,12 @@ from stud_env import NUM_ACTIONS, Array
 
 
 class Reservoir:
-    """Rows of features, a mask, a target for each action and a weight: features + 25 bytes each."""
+    """A uniform sample of all the rows ever added: features, a mask, targets and a weight.
+
+    Args:
+        capacity: The most rows to keep. Each takes a byte a feature, and 25 more.
+        features: The length of a row's features.
+    """
 
     def __init__(self, capacity: int, features: int) -> None:
         self.capacity, self.seen = capacity, 0
@@ -26,11 +31,13 @@ class Reservoir:
         return min(self.seen, self.capacity)
 
     def clear(self) -> None:
+        """Forget every row."""
         self.seen = 0
 
     def add(
         self, rng: np.random.Generator, features: Array, masks: Array, targets: Array, weight: float
     ) -> None:
+        """Offer [n, features] bytes, with [n, 7] masks and targets, all of one weight."""
         numbers = self.seen + np.arange(len(features))
         places = np.where(numbers < self.capacity, numbers, rng.integers(numbers + 1))
         kept = places < self.capacity
@@ -51,10 +58,12 @@ class Reservoir:
             yield [features, masks, targets.float(), weights / weights.mean()]
 
     def state(self) -> dict[str, Any]:
+        """The rows that are kept, and how many have been offered."""
         columns = [column[: len(self)] for column in self.columns]
         return {"seen": self.seen, "columns": columns}
 
     def restore(self, state: dict[str, Any]) -> None:
+        """Take up what `state` gave."""
         self.seen = state["seen"]
         for column, saved in zip(self.columns, state["columns"], strict=True):
             column[: len(saved)] = saved[: self.capacity]

@@ -17,9 +17,13 @@ class Turn(NamedTuple):
     """The learner's decisions that are due, a row for each."""
 
     observations: Array
+    """[n, values], in the tables' form."""
     masks: Array
+    """[n, 7]"""
     tables: Array
+    """[n]: the index of each row's table."""
     seats: Array
+    """[n]: the seat that is to act there."""
 
 
 # Gives the probabilities to act by, the states' values, and anything else to keep, row by row.
@@ -31,21 +35,29 @@ class Rollout:
     """One row for each decision, in the order played."""
 
     tables: Array
+    """The index of the row's table."""
     seats: Array
+    """The seat that acted."""
     probabilities: Array
+    """[rows, 7]: what the action was drawn from."""
     values: Array
+    """As `behave` gave them."""
     actions: Array
+    """The action taken."""
     kept: dict[str, Array]
+    """Whatever else `behave` gave, by name."""
     rewards: Array
     """What the seat won in the whole hand, even if it folded long before the end."""
     following: Array
     """The row of the same seat's next decision in the hand, or LAST."""
     steps: list[slice]
+    """The rows of each call of `behave`, in which no table comes twice."""
 
     def __len__(self) -> int:
         return len(self.actions)
 
     def taken(self, per_action: Array) -> Array:
+        """From [rows, 7], the entry of the action that each row took."""
         return np.asarray(per_action[np.arange(len(self)), self.actions])
 
     def returns(
@@ -98,9 +110,16 @@ def roll_out(
     opponents: Sequence[Policy] = (),
     until: int | None = None,
 ) -> Rollout:
-    """Play the hands that have been dealt, to their ends or to the street `until`.
+    """Play hands that have been dealt, and keep the learner's decisions.
 
-    The learner has the seats that are BY_CALLER in `seating`, or else all of them.
+    Args:
+        tables: Dealt tables, which are played on.
+        behave: From a `Turn`: [n, 7] probabilities, [n] values, and a dict of arrays to keep.
+        rng: For drawing the actions.
+        seating: [tables, seats]: an index into `opponents`, or BY_CALLER for the learner. By
+            default the learner has every seat.
+        opponents: The policies in the other seats.
+        until: A street at whose start to stop, if the hands are not to be finished.
     """
     shape = len(tables), tables.rules.num_players
     seating = np.full(shape, BY_CALLER) if seating is None else seating

@@ -16,6 +16,7 @@ from stud_env import Array, Policy, Rules, Tables
 from stud_env.rules import MAX_SEATS
 
 Seats = Annotated[int, Between(2, MAX_SEATS)]
+SPARRING = ("random", "call", "raise")  # not the heuristic, which is kept for testing
 ROWS_AT_A_TIME = 2048  # for the critic: they stay in the cache, and torch meets few shapes
 
 

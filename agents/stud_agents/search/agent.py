@@ -35,7 +35,12 @@ class Solver(CompactPolicy):
     """Plays as `blueprint` does until every upcard is dealt, and then solves two-handed pots.
 
     A subgame is solved once, over classes of holdings, and the answer depends on nothing else.
-    `safety` says how far it trusts the opponent's range. `solved` counts the subgames so far.
+    `solved` counts the subgames so far.
+
+    Args:
+        blueprint: The agent that plays the early streets, and whose ranges are assumed.
+        rules: The game.
+        safety: How far to trust that the opponent has played as the blueprint does.
     """
 
     def __init__(
@@ -54,12 +59,14 @@ class Solver(CompactPolicy):
 
     @property
     def blueprint(self) -> CompactPolicy:
+        """The policy that it plays by before it searches."""
         return self._blueprint
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_cache": OrderedDict()}
 
     def for_rules(self, rules: Rules) -> "Solver":
+        """The same agent at another table, or a ValueError if its blueprint does not fit."""
         seated = replace(self.rules, num_players=rules.num_players, stacks=rules.stacks)
         check_game(self.__name__, seated.differences(rules, stakes=False))
         if seated == rules and rules.num_players == self.rules.num_players:
@@ -69,6 +76,7 @@ class Solver(CompactPolicy):
         return solver
 
     def play(self, compact: Array, masks: Array) -> Array:
+        """[n, 7] action probabilities, for compact observations and their masks."""
         (late,) = two_were_dealt(last_upcard_street(self.rules), compact, self.rules).nonzero()
         answers, solved = np.zeros(masks.shape), np.zeros(len(masks), np.bool_)
         for run in alike_in_public(compact[late], self.rules):

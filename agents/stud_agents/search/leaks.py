@@ -16,6 +16,8 @@ STREETS = 8
 
 @dataclass(frozen=True)
 class Leak:
+    """A kind of decision at which an agent gives something up to a best response."""
+
     street: int
     line: tuple[str, ...]
     """The street's betting up to the decision."""

@@ -56,6 +56,7 @@ class Solution(CompactPolicy):
         }
 
     def play(self, compact: Array, masks: Array) -> Array:
+        """[n, 7] action probabilities, for compact observations of the solved spot."""
         answers = np.zeros(masks.shape)
         for rows in alike_in_public(compact, self.rules):
             if (found := self._strategy.play(compact[rows])) is None:
@@ -120,10 +121,13 @@ def _complete(cfr: CFR, solved: CFR, holdings: list[list[Array]]) -> None:
 
 
 def solve(state: PublicState, ranges: Sequence[Range], tolerance: float = TOLERANCE) -> Solution:
-    """An equilibrium for the rest of a hand with two seats left, once every upcard is dealt.
+    """Find an equilibrium for the rest of a hand with two seats left, once every upcard is dealt.
 
-    `ranges` are those two seats', from `state.range`. It stops once the solution's `exploitability`
-    is at most `tolerance` times the pot, and warns if it gives up before that.
+    Args:
+        state: The upcards and the betting so far.
+        ranges: Those two seats', from `state.range`.
+        tolerance: It stops once the solution's `exploitability` is at most this share of the pot,
+            and warns if it gives up before that.
     """
     if not 0 <= tolerance < np.inf:
         raise ValueError(f"tolerance is a share of the pot, such as {TOLERANCE}, not {tolerance}")

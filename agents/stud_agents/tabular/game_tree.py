@@ -5,6 +5,7 @@ from itertools import count, pairwise, permutations
 import numpy as np
 
 from stud_env import Agent, Array, Hand, Layout, Rules, Tables, ask, compact_policy
+from stud_env.meter import METER
 
 CHANCE = -1
 DEALS_AT_A_TIME = 512
@@ -24,6 +25,7 @@ class GameTree:
         if rules.deal.size not in ("micro", "mini"):
             raise ValueError("only the micro and mini games have a tree small enough to list")
         self.rules = rules
+        METER.trees += 1
         deck = rules.deck
         each = rules.hole_cards + rules.last_street - 2
         deals = list(permutations(deck, rules.num_players * each))
@@ -92,6 +94,7 @@ class GameTree:
 
     def index(self, observations: Array) -> Array:
         """The information state of each observation."""
+        METER.trees += 1
         if np.shape(observations)[1:] == self.observations.shape[1:]:
             keys = self._key(observations)
             rows = self._keys.searchsorted(keys).clip(max=len(self._keys) - 1)

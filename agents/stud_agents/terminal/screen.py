@@ -14,9 +14,11 @@ from stud_env.cards import NAMES, parse_cards
 from stud_env.files import printable
 from stud_env.render.scene import Scene, Seat
 from stud_env.render.text import headline, status
+from stud_env.text.action_words import label_of
 
 COLUMNS, BRIEF_OPPONENTS = 80, 2
 PIPS = {"c": "♣", "d": "♦", "h": "♥", "s": "♠"}
+KEYS = {"fold": "f", "declare": "a", "bring": "b", "bet": "b", "complete": "r", "raise": "r"}
 INKS = {"c": "green4", "d": "blue3", "h": "red3", "s": "grey0"}
 
 
@@ -33,32 +35,10 @@ def choices(hand: Hand) -> dict[str, Choice]:
     """
     offered: dict[str, Choice] = {}
     for action in hand.legal_actions():
-        key, label = _describe(hand, action)
+        label = label_of(hand, action)
+        key = KEYS.get(label.removeprefix("big ").split()[0], "c")
         offered["d" if key in offered else key] = Choice(action, label)  # an open pair's double bet
     return offered
-
-
-def _describe(hand: Hand, action: Action) -> tuple[str, str]:
-    assert hand.actor is not None
-    if action is Action.FOLD:
-        return "f", "fold"
-    if action is Action.DECLARE_ALL_IN:
-        return "a", "declare all-in"
-    if Action.DECLARE_ALL_IN in hand.legal_actions():
-        return "c", "play on"
-    total = hand.total_after(action)
-    cost = total - hand.bets[hand.actor]
-    big = "big " if action is Action.BIG_BET and hand.street == 4 else ""
-    if action is Action.CHECK_CALL:
-        key, label = "c", f"call {cost}" if cost else "check"
-    elif action is Action.BRING_IN:
-        key, label = "b", f"bring in {cost}"
-    elif action is Action.COMPLETE or any(hand.bets):
-        key, label = "r", f"{'complete' if action is Action.COMPLETE else big + 'raise'} to {total}"
-        label += f" ({cost} more)" if cost < total else ""
-    else:
-        key, label = "b", f"{big}bet {cost}"
-    return key, label + (", all-in" if cost == hand.stacks[hand.actor] else "")
 
 
 def menu(labels: dict[str, str]) -> Text:

@@ -15,12 +15,14 @@ from rich.console import Console
 
 from stud_agents.advice.advising import advise
 from stud_agents.catalog import rules_for, strongest_agent
+from stud_agents.measure.luck.aivat import luck_of_the_cards
 from stud_agents.terminal import screen
 from stud_agents.terminal.keyboard import keyboard
 from stud_env import BY_CALLER, Action, Agent, Hand, Match, Rules, Terms
 from stud_env.files import printable
 from stud_env.history import write_hands
 from stud_env.policies import name_of
+from stud_env.policies.seating import action_of
 from stud_env.render.scene import name_game, scene_of
 from stud_env.rules import whole_number
 
@@ -62,6 +64,10 @@ def play(
     played = f"{game.played} hand{'s' * (game.played != 1)}"
     game.say(f"\nYou leave {game.score[HERO]:+,} chips after {played}.{saved}")
     if saved:
+        luck = luck_of_the_cards(game.plays)[HERO]
+        game.say(
+            f"Without the luck of the cards, that would be {round(game.score[HERO] - luck):+,}."
+        )
         game.say(
             printable(f"To see what your decisions cost: stud review {shlex.quote(str(path))}")
         )
@@ -81,6 +87,7 @@ class Sitting:
         others = enumerate(self.players[1:], 1)
         self.names = ["Hero", *(_short(agents[p]) + f" {s}" * (seats > 2) for s, p in others)]
         self.score, self.played = [0] * seats, 0
+        self.plays: list[tuple[Hand, list[int]]] = []  # each hand as it was dealt, and its actions
         self.console = Console(markup=False, emoji=False, highlight=False)
         self._told = 0
 
@@ -99,20 +106,26 @@ class Sitting:
     def play_hand(self, keys: Iterator[str], path: Path) -> None:
         match, self._told = self.match, 0
         self.console.rule(f"Hand {self.played + 1}, {name_game(match.hand.rules)}")
-        match.play_out(self.line_up, self.players)
-        while match.actor is not None:
-            match.act(self._ask_hero(match.hand, keys))
-            match.play_out(self.line_up, self.players)
+        dealt, actions = match.hand, list[int]()
+        while (actor := match.actor) is not None:
+            if actor == HERO:
+                actions.append(self._ask_hero(match.hand, keys))
+            else:
+                actions.append(
+                    action_of(self.line_up[match.stage][self.players[actor]], match.hand)
+                )
+            match.act(actions[-1])
         # Ctrl-C interrupts only the main thread, so it cannot leave half a hand in the file.
         with ThreadPoolExecutor() as aside:
-            aside.submit(self._record, match.hand, path).result()
+            aside.submit(self._record, match.hand, path, (dealt, actions)).result()
         self._show(match.hand)
         scores = (f"{name} {chips:+,}" for name, chips in zip(self.names, self.score, strict=True))
         self.say(f"Score: {', '.join(scores)}", "bold")
 
-    def _record(self, hand: Hand, path: Path) -> None:
+    def _record(self, hand: Hand, path: Path, play: tuple[Hand, list[int]]) -> None:
         write_hands(path, [hand], players=self.names, append=True)
         self.played += 1
+        self.plays.append(play)
         self.score = [sum(chips) for chips in zip(self.score, hand.payoffs or (), strict=True)]
 
     def _hint(self, hand: Hand) -> None:

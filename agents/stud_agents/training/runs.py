@@ -20,7 +20,11 @@ from stud_env.files import replacing
 from stud_env.policies import name_of
 
 # What a point on a learning curve may hold, besides its clocks.
-MEASURES = {"against_heuristic": "against heuristic", "exploitability": "exploitability"}
+MEASURES = {
+    "against_yardstick": "against yardstick",
+    "against_heuristic": "against heuristic",  # where the yardstick does not play, and in old runs
+    "exploitability": "exploitability",
+}
 LOCK = ".lock"
 DRAFTS = ".*.partial*", ".tmp??????"  # ours, and those of safetensors
 
@@ -39,7 +43,7 @@ def clear_drafts(folder: Path) -> None:
 
 @dataclass(frozen=True)
 class Run:
-    """Wherever an agent is named, a Run or its folder will do."""
+    """A run's folder. Wherever an agent is named, a Run or its folder will do."""
 
     folder: Path
 
@@ -69,6 +73,7 @@ class Run:
 
     @classmethod
     def open(cls, folder: Path) -> "Run":
+        """The run that is in a folder."""
         run = cls(folder)
         if not run.config_file.is_file():
             raise ValueError(f"{folder} is not a run's folder: it has no {run.config_file.name}")
@@ -76,6 +81,7 @@ class Run:
 
     @contextmanager
     def sole_use(self) -> Iterator[None]:
+        """Lock the folder, so that no other process trains it meanwhile."""
         try:
             with FileLock(self.folder / LOCK, blocking=False):
                 clear_drafts(self.folder)
@@ -92,18 +98,22 @@ class Run:
 
     @property
     def config_file(self) -> Path:
+        """Every setting and rule, as TOML."""
         return self.folder / "config.toml"
 
     @property
     def agent_file(self) -> Path:
+        """The agent so far."""
         return self.folder / AGENT_FILE
 
     @property
     def checkpoint_file(self) -> Path:
+        """All that is needed to carry on."""
         return self.folder / "checkpoint.safetensors"
 
     @property
     def report_file(self) -> Path:
+        """The learning curve and the final results, as JSON."""
         return self.folder / "report.json"
 
     @cached_property
@@ -113,6 +123,7 @@ class Run:
 
     @cached_property
     def recipe(self) -> Recipe:
+        """The algorithm, settings and rules that the config names."""
         version = self.config.get("format", storage.CONFIG.version)
         rules = storage.CONFIG.upgraded(self.config, version, self.config_file).get("rules", {})
         if list(asdict(Rules()))[-1] not in rules:  # defaults would make it another run
@@ -135,9 +146,11 @@ class Run:
 
     @property
     def finished(self) -> bool:
+        """Whether it has used its budget, and been scored."""
         return "results" in self.report
 
     def write_report(self, rules: Rules, **report: Any) -> None:
+        """Replace the report with these entries."""
         storage.write_json(self.report_file, storage.REPORT, about(rules) | report)
 
 

@@ -11,14 +11,14 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from stud_agents.algorithms import Algorithm
 from stud_agents.algorithms.states import packed, unpacked
 from stud_agents.settings import WorkerSettings
 from stud_agents.training.loop import OTHERS_CPU_SECONDS, STOPS, WorkerLost, timed, using_threads
+from stud_agents.training.metering import Metered
 from stud_agents.training.recipes import Recipe, parse_config
 from stud_env import THREADS
 
@@ -88,7 +88,8 @@ class Team:
         self.recipe, self.share = recipe, share_of(recipe)
         settings = recipe.settings
         self.size = settings.workers if isinstance(settings, WorkerSettings) else 1
-        self.learner: Algorithm = self.share.learner()
+        self.metered = Metered(self.share)
+        self.learner = self.metered.learner
         self.group: Group | None = None
 
     @contextmanager
@@ -109,10 +110,10 @@ class Team:
 
     def iterate(self, rng: np.random.Generator, progress: float) -> tuple[int, dict[str, float]]:
         if self.group is None:
-            return self.learner.iterate(rng, progress)
+            return cast(tuple[int, dict[str, float]], self.metered.iterate(rng, progress))
         seed = int(rng.integers(2**63))
         self._tell(do="iterate", seed=seed, progress=progress)
-        return _iterate(self.learner, self.group, seed, progress)
+        return _iterate(self.metered, self.group, seed, progress)
 
     def states(self) -> list[Any]:
         """Each worker's, packed."""
@@ -143,11 +144,12 @@ def _regrouped(states: list[Any], rank: int, workers: int) -> Any:
 
 
 def _iterate(
-    learner: Algorithm, group: "Group", seed: int, progress: float
+    metered: Metered, group: "Group", seed: int, progress: float
 ) -> tuple[int, dict[str, float]]:
     rng = np.random.default_rng([seed, group.rank])
-    (decisions, metrics), _, cpu_seconds = timed(learner.iterate, rng, progress)
-    totals = group.average(learner.shared_networks(), [decisions, cpu_seconds * (group.rank > 0)])
+    (decisions, metrics), _, cpu_seconds = timed(metered.iterate, rng, progress)
+    networks = metered.learner.shared_networks()
+    totals = group.average(networks, [decisions, cpu_seconds * (group.rank > 0)])
     return int(totals[0]), metrics | {OTHERS_CPU_SECONDS: totals[1]}
 
 
@@ -157,11 +159,11 @@ def follow(group: "Group") -> None:
         signal.signal(number, signal.SIG_IGN)
     recipe = Recipe.of(parse_config(group.receive(0)["recipe"], "the leader's recipe"))
     share = share_of(recipe, int(os.environ.get("LOCAL_RANK", group.rank)))
-    learner = share.learner()
+    learner = (metered := Metered(share)).learner
     with using_threads(share.settings.threads):
         while (message := group.receive(0))["do"] != "stop":
             if message["do"] == "iterate":
-                _iterate(learner, group, message["seed"], message["progress"])
+                _iterate(metered, group, message["seed"], message["progress"])
             elif message["do"] == "report":
                 group.send({"state": packed(learner.state())}, 0)
             else:

@@ -21,6 +21,9 @@ IN_THE_MINI_GAME = {
     "nfsp": (600_000, 240),
     "deep-cfr": (400_000, 225),
     "mccfr": (3_000_000, 100),
+    "plain-ppo": (400_000, 400),
+    "mmd": (400_000, 400),
+    "plain-nfsp": (600_000, 600),
 }
 
 
@@ -151,6 +154,23 @@ def test_a_run_that_crashes_and_resumes_equals_one_that_did_not(algorithm, tmp_p
         algorithm, out=tmp_path / "other", **settings | {"seed": 1, "checkpoint_seconds": 1e6}
     )
     assert not np.array_equal(weights(other), weights(whole))
+
+
+def test_deep_dcfr_ends_by_learning_from_the_solver_and_resumes_within_that(tmp_path):
+    rules, taught = Rules.mini(), {"taught_spots": 6, "taught_share": 0.7, "hands": 256}
+    settings = SMALL["deep-dcfr"] | QUIET | taught | {"decisions": 60_000, "checkpoint_seconds": 0}
+
+    def crash(run, progress):
+        if progress.decisions > 50_000:
+            raise RuntimeError("power cut")
+
+    with pytest.raises(RuntimeError, match="power cut"):
+        train(out=tmp_path / "broken", rules=rules, watch=crash, **settings)
+    whole = train(out=tmp_path / "whole", rules=rules, **settings)
+    assert np.array_equal(weights(resume(tmp_path / "broken")), weights(whole))
+    untaught = learn("deep-dcfr", rules, 18_000, hands=256)  # what the teaching began from
+    late = [exploit(agent).parts["river"].msb_per_hand for agent in (whole, untaught)]
+    assert late[0] < 0.85 * late[1]
 
 
 def test_mccfr_is_heads_up_only_and_leaves_no_folder(tmp_path):

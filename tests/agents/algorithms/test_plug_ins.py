@@ -19,7 +19,7 @@ from stud_agents.training.recipes import Recipe, read_config
 from stud_agents.training.runs import Run
 from stud_env import Rules
 
-EXAMPLE = Path(__file__).parents[3] / "examples" / "magnetic.py"
+EXAMPLE = Path(__file__).parents[3] / "examples" / "rnad.py"
 SOURCE = """
 from dataclasses import dataclass
 from typing import Annotated
@@ -86,7 +86,7 @@ def _module_in_the_current_folder(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", sys.path[:])
     Path("My_Module.py").write_text(SOURCE)
     yield
-    for name in "My_Module", "magnetic":
+    for name in "My_Module", "rnad":
         sys.modules.pop(name, None)
 
 
@@ -217,8 +217,6 @@ def test_the_benchmarks_stored_curves_are_those_of_its_config():
 
 def test_the_example_learns():
     shutil.copy(EXAMPLE, ".")
-    assert len(EXAMPLE.read_text().splitlines()) < 100
-    run = train(
-        "magnetic:Magnetic", rules=Rules.micro(), decisions=500_000, reports=1, report_hands=20
-    )
+    assert len(EXAMPLE.read_text().splitlines()) < 120
+    run = train("rnad:RNaD", rules=Rules.micro(), decisions=500_000, reports=1, report_hands=20)
     assert exploit(run).msb_per_hand < 350  # from 865

@@ -228,7 +228,7 @@ def test_a_sweep_gathers_seeds_and_skips_what_is_finished(tmp_path):
     runs = [Run(out / name) for name in rows[1].runs]
     assert runs[1].recipe.settings == replace(runs[0].recipe.settings, seed=1, clip=0.3)
     a, b = (run.report["results"][0]["msb_per_hand"] for run in runs)
-    assert rows[1].scores["random"] == pytest.approx(
+    assert rows[1].scores["yardstick"] == pytest.approx(
         ((a + b) / 2, 12.706 * abs(a - b) / 2), rel=1e-3
     )
     assert (out / "sweep.png").exists()

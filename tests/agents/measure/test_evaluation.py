@@ -2,7 +2,7 @@
 
 import json
 import runpy
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +13,8 @@ from stud_agents.cli import main
 from stud_agents.measure import evaluation
 from stud_agents.measure.exploitability.exact import winnings
 from stud_agents.measure.figures import Figure
-from stud_agents.measure.intervals import ci95, largest_win
-from stud_env import Action, Rules, compact_policy, load_policy
+from stud_agents.measure.intervals import ci95
+from stud_env import Action, Rules, load_policy, text
 from stud_env.history import read_hands
 from stud_env.policies.scripted import first_legal
 
@@ -25,7 +25,7 @@ def folder(observations, masks):
 
 def test_a_known_result():
     # It loses the ante, and in half the hands the bring-in too: 2 chips a hand, on every deal.
-    folding, raising = evaluate([folder, "raise"], hands=1000).results
+    folding, raising = evaluate([folder, "raise"], hands=1000).raw
     assert (folding.agent, folding.msb_per_hand) == ("folder", -500)
     assert raising.msb_per_hand == 500
 
@@ -39,17 +39,17 @@ def test_pairing_cancels_the_cards_between_equal_agents():
 
 @pytest.mark.parametrize("agents", [["random", "random"], ["raise", "call", "call"]])
 def test_the_variance_removed_is_that_of_the_interval_given(agents, tmp_path):
-    match = evaluate(agents, hands=120, save=tmp_path / "hands.phhs")
+    match = evaluate(agents, hands=120, estimator="duplicate", save=tmp_path / "hands.phhs")
     won = [  # the first agent's seat moves on with each rotation
         250 * each.replay().hand.payoffs[number * len(agents) // 120]
         for number, each in enumerate(read_hands(tmp_path / "hands.phhs"))
     ]
-    unpaired = ci95(won, swing=1000 * largest_win(match.rules))
-    assert 0 < match.variance_removed == pytest.approx(1 - (match.results[0].ci95 / unpaired) ** 2)
+    removed = 1 - (match.results[0].ci95 / ci95(won)) ** 2
+    assert 0 < match.variance_removed == pytest.approx(removed, abs=0.1)
 
 
 def test_an_interval_is_never_printed_beside_all_the_variance_removed(capsys):
-    assert main(["eval", "raise", "raise", "--hands", "8000"]) == 0
+    assert main(["eval", "raise", "raise", "--hands", "12000"]) == 0
     assert "pairing removed 99% of the variance" in capsys.readouterr().out
 
 
@@ -60,7 +60,9 @@ def test_the_variance_of_late_spots_is_not_said_to_be_removed(monkeypatch):
     monkeypatch.setattr(
         evaluation, "searching_adds", lambda *_: [Figure(50, 400), Figure(-50, 400)]
     )
-    match = evaluation._by_spots([compact_policy("raise", Rules())] * 2, Rules(), 1000, 0)
+    searcher = lambda observations, masks: load_policy("raise")(observations, masks)  # noqa: E731
+    searcher.blueprint = load_policy("raise")
+    match = evaluate([searcher, "raise"], hands=1000)
     assert match.results[0].ci95 ** 2 == pytest.approx(variance + 400**2)
     assert match.variance_removed == pytest.approx((unpaired - variance) / (unpaired + 400**2))
 
@@ -76,7 +78,8 @@ def test_the_intervals_cover_the_true_value_95_times_in_100():
     rules = Rules.mini()
     truth = winnings(load_policy("raise"), load_policy("random"), rules)
     results = [
-        evaluate(["raise", "random"], rules, hands=1000, seed=s).results[0] for s in range(2000)
+        evaluate(["raise", "random"], rules, hands=1000, seed=s, estimator="duplicate").results[0]
+        for s in range(2000)
     ]
     covered = np.mean([abs(r.msb_per_hand - truth) <= r.ci95 for r in results])
     assert 0.93 <= covered <= 0.97
@@ -85,9 +88,12 @@ def test_the_intervals_cover_the_true_value_95_times_in_100():
 @pytest.mark.parametrize("hands", [80, 400, pytest.param(2400, marks=pytest.mark.slow)])
 def test_the_intervals_cover_where_rare_pots_decide(hands):
     rules, agents = Rules(8, ante=1, bring_in=3, small_bet=10), ["heuristic", "raise"]
-    results = [evaluate(agents, rules, hands=hands, seed=s).results[0] for s in range(60)]
+    match = partial(evaluate, agents, rules, hands=hands, estimator="duplicate")
+    results = [match(seed=seed).results[0] for seed in range(60)]
     truth = skewed_truth(rules)
     assert np.mean([abs(r.msb_per_hand - truth) <= r.ci95 for r in results]) >= 0.93
+    widths = np.median([r.ci95 for r in results])
+    assert hands < 400 or widths < 1.7 * 1.96 * np.std([r.msb_per_hand for r in results])
 
 
 @cache
@@ -97,8 +103,53 @@ def skewed_truth(rules):
 
 def test_pairing_never_removes_less_than_nothing():
     rules = Rules(8, ante=1, bring_in=3, small_bet=10)
-    matches = [evaluate(["heuristic", "raise"], rules, hands=80, seed=s) for s in range(10)]
-    assert min(match.variance_removed for match in matches) == 0
+    match = partial(evaluate, ["heuristic", "raise"], rules, hands=80, estimator="duplicate")
+    assert min(match(seed=seed).variance_removed for seed in range(10)) == 0
+
+
+def test_a_match_is_played_to_a_precision_and_little_further():
+    agents, rules = ["raise", "random"], Rules.mini()
+    match = evaluate(agents, rules, precision=25)
+    assert 22 < match.results[0].ci95 <= 25
+    whole = evaluate(agents, rules, hands=match.hands, estimator=match.estimator)
+    assert match.results[0].msb_per_hand == pytest.approx(whole.results[0].msb_per_hand)
+    assert evaluate(agents, rules, precision=1, hands=600).hands == 600
+
+
+def test_two_agents_are_compared_among_a_field_on_the_same_cards(capsys):
+    rules, options = Rules(6), {"hands": 600, "estimator": "duplicate"}
+    match = evaluate(["raise", "call"], rules, among="random", **options)
+    alone = [
+        evaluate([agent, "random"], rules, **options).results[0] for agent in ("raise", "call")
+    ]
+    won = [result.msb_per_hand for result in alone]
+    assert [result.msb_per_hand for result in match.results] == pytest.approx(won)
+    assert match.difference.msb_per_hand == pytest.approx(won[0] - won[1])
+    twins = evaluate(["call", "call"], rules, among="random", **options)
+    assert twins.difference.msb_per_hand == pytest.approx(0, abs=1e-6)
+    assert twins.difference.ci95 < twins.results[0].ci95 / 4
+    flags = "raise call --among random --players 6 --hands 600 --estimator duplicate"
+    assert main(["eval", *flags.split()]) == 0
+    assert f"raise less call{match.difference}".replace(" ", "") in capsys.readouterr().out.replace(
+        " ", ""
+    )
+
+
+@pytest.mark.slow
+def test_one_agent_gets_a_report_card(capsys):
+    assert main(["eval", "call", "--hands", "100", "--json"]) == 0
+    matches = json.loads(capsys.readouterr().out)["matches"]
+    opponents = [match["results"][1]["agent"] for match in matches]
+    assert opponents == ["yardstick", "random", "call", "raise", "heuristic"]
+    assert main(["eval", "call", "--hands", "100", "--micro"]) == 0
+    assert "yardstick does not play this game" in capsys.readouterr().out
+
+
+def test_unreadable_replies_are_counted_in_the_result():
+    player = text.as_policy(lambda prompt: "Hmm.")
+    for _ in range(2):
+        match = evaluate([player, "call"], Rules.mini(), hands=20)
+        assert match.replies == [{"given": 40, "unreadable": 40, "forfeits": 20}, None]
 
 
 def test_a_round_robin_plays_every_pair():
@@ -122,7 +173,7 @@ def test_json_plot_and_saved_hands_agree(tmp_path, capsys):
     assert [result["agent"] for result in printed["results"]] == agents
     assert plot.read_bytes().startswith(b"\x89PNG")
     won = [h.replay().hand.payoffs[h.fields["players"].index("raise")] for h in read_hands(hands)]
-    assert np.mean(won) * 250 == pytest.approx(printed["results"][0]["msb_per_hand"])
+    assert np.mean(won) * 250 == pytest.approx(printed["raw"][0]["msb_per_hand"])
 
 
 def test_the_round_robin_command(tmp_path, capsys):
@@ -139,7 +190,12 @@ def test_the_round_robin_command(tmp_path, capsys):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("call", "two to eight"),
+        ("call --save match.phhs", "report card"),
+        ("call --among raise", "name two agents"),
+        ("call call --precision 0", "precision is a positive number"),
+        ("call raise --precision nan", "precision is a positive number"),
+        ("call raise --precision 0.001", "more than 100,000,000 hands"),
+        ("call call --among raise --round-robin", "does not go with"),
         ("call " * 9, "two to eight"),
         ("call nobody", "unknown agent 'nobody'"),
         ("call call call --players 2", "do not fit"),

@@ -1,30 +1,124 @@
-"""The features as an environment's observation."""
+"""Features and plain boxes as observations, and a network trained through them as a Policy."""
+
+import runpy
+from pathlib import Path
 
 import gymnasium
 import numpy as np
 import pytest
+import torch
+from gymnasium import wrappers
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test
 
 import stud_env
-from stud_agents import Features, with_features
+from stud_agents import Features, as_policy, with_features
+from stud_env import BatchEnv, Rules, with_box
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
-def test_the_checkers_pass():
-    check_env(with_features(gymnasium.make("Razz-v0", num_players=3)), skip_render_check=True)
-    api_test(with_features(stud_env.env(num_players=4)), num_cycles=200)
+def boxed_features(env):
+    return with_box(with_features(env))
+
+
+@pytest.mark.parametrize("wrap", [with_features, with_box, boxed_features])
+def test_the_checkers_pass(wrap):
+    check_env(wrap(gymnasium.make("Razz-v0", num_players=3)), skip_render_check=True)
+    api_test(wrap(stud_env.env(num_players=4)), num_cycles=200)
 
 
 def test_the_vector_form_restates_every_observation():
     plain, wrapped = (
         gymnasium.make_vec("StudHiLo-v0", 50, autoreset_mode="SameStep") for _ in "ab"
     )
-    wrapped, features = with_features(wrapped), Features(plain.rules)
+    wrapped, features = boxed_features(wrapped), Features(plain.rules)
     actions = plain.reset(seed=0)[0]["action_mask"].argmax(axis=1)
     wrapped.reset(seed=0)
     raw, (seen, *_, info) = plain.step(actions)[0], wrapped.step(actions)
     assert seen in wrapped.observation_space
-    assert np.allclose(255 * seen["observation"], features(*raw.values()).features)
+    assert np.allclose(255 * seen, features(*raw.values()).features)
+    assert np.array_equal(info["action_mask"], raw["action_mask"])
     assert info["final_obs"][info["_final_obs"]][0] in wrapped.single_observation_space
+
+
+def test_each_agents_info_has_its_own_mask():
+    env = with_box(stud_env.env(num_players=3))
+    env.reset(seed=0)
+    assert [a for a, info in env.infos.items() if info["action_mask"].any()] == [
+        env.agent_selection
+    ]
+    assert env.last()[4]["action_mask"].tolist() == [0, 0, 1, 1, 0, 0, 0]
+
+
+def single(**options):
+    return gymnasium.make("Razz-v0", num_players=3, **options)
+
+
+def many(**options):
+    return gymnasium.make_vec("Razz-v0", 1, num_players=3, **options)
+
+
+def normalised(env, wrapper):
+    env = wrapper(env)
+    for seed in range(20):
+        env.reset(seed=seed)
+    env.update_running_mean = False
+    return env
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: with_box(single(observation="compact")),
+        lambda: wrappers.RecordEpisodeStatistics(boxed_features(single())),
+        lambda: wrappers.FlattenObservation(with_features(single())),
+        lambda: normalised(boxed_features(single()), wrappers.NormalizeObservation),
+        lambda: boxed_features(many()),
+        lambda: wrappers.vector.FlattenObservation(many()),
+        lambda: normalised(with_box(many()), wrappers.vector.NormalizeObservation),
+        lambda: gymnasium.vector.SyncVectorEnv([lambda: boxed_features(single())]),
+    ],
+)
+def test_a_network_is_shown_what_it_saw_in_training(make):
+    env, shown = make(), []
+    seen, raw = env.reset(seed=3)[0], single().reset(seed=3)[0]
+    policy = as_policy(lambda batch: shown.append(batch) or np.zeros((3, 7)), env)
+    answer = policy(*(np.tile(raw[key], (3, 1)) for key in ("observation", "action_mask")))
+    assert np.allclose(shown[0], np.tile(seen, (3, 1)))
+    assert np.allclose(answer, raw["action_mask"] / raw["action_mask"].sum())
+    assert policy.rules == Rules(3, "razz")
+
+
+def test_a_torch_module_plays_by_its_logits_or_its_best_value():
+    envs = with_features(BatchEnv(Rules(), 5, seed=0))
+    step, raw = envs.reset(), BatchEnv(Rules(), 5, seed=0).reset()
+    network = torch.nn.Linear(step.observation.shape[1], 7)
+    logits = network(torch.from_numpy(step.observation)).masked_fill(
+        torch.from_numpy(step.action_mask) == 0, -1e9
+    )
+    assert np.allclose(as_policy(network, envs)(*raw[:2]), logits.softmax(1).detach(), atol=1e-6)
+    assert (as_policy(network, envs, "values")(*raw[:2])[range(5), logits.argmax(1)] == 1).all()
+    table = as_policy(network, boxed_features(stud_env.env()))
+    assert np.allclose(table(*raw[:2]), as_policy(network, envs)(*raw[:2]))
+
+
+@pytest.mark.parametrize(
+    ("attempt", "cause"),
+    [
+        (lambda: with_features(with_box(single())), "with_box goes outside"),
+        (lambda: with_features(single(observation="text")), "own observations"),
+        (lambda: as_policy(len, wrappers.FrameStackObservation(single(), 2)), "by itself"),
+        (lambda: as_policy(len, gymnasium.make("StudMatch-v0")), "one-hand"),
+    ],
+)
+def test_what_cannot_work_is_refused(attempt, cause):
+    with pytest.raises(ValueError, match=cause):
+        attempt()
+
+
+@pytest.mark.slow
+def test_the_self_play_example_learns():
+    example = runpy.run_path(str(Path(__file__).parents[3] / "examples" / "self_play_ppo.py"))
+    won = example["main"](example["Args"](total_timesteps=400_000))
+    assert won.msb_per_hand > -450  # from about -830

@@ -4,7 +4,8 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
-from stud_env import Action, Hand
+from stud_env.hand import Hand
+from stud_env.rules import Action
 
 # Each play, and a pattern for the ways of saying it.
 WORDS = {
@@ -19,7 +20,8 @@ WORDS = {
     "3-bet": r"(?:3|three)[ -]?bets?",
     "4-bet": r"(?:4|four)[ -]?bets?",
     "cap": r"cap(?:s|ped)?",
-    "all-in": r"(?:(?:goes|go|went|is|moves?) )?all[ -]?in|shoves?|jams?",
+    "all-in": r"(?:(?:goes|go|went|is|moves?|declares?) )?all[ -]?in|shoves?|jams?",
+    "play-on": r"plays? on",
 }
 _PLAY = "|".join(f"(?:{pattern})(?![a-z])" for pattern in WORDS.values())
 AMOUNT = r"[$€£₹¥]?((?:\d{1,3}(?:,\d{3}){1,4}\b|\d{1,15})(?:\.\d{1,8})?|\.\d{1,8})[$€£₹¥]?"
@@ -31,6 +33,15 @@ PHRASE = re.compile(
     r"(?P<all_in> (?:and (?:is )?)?\(?all[ -]?in\b\)?)?"
 )
 WAGERS = Action.COMPLETE, Action.SMALL_BET, Action.BIG_BET
+# The actions that each play may be, the smallest first.
+MEANINGS: dict[str, tuple[Action, ...]] = {
+    "fold": (Action.FOLD,),
+    **dict.fromkeys(("check", "call", "limp", "play-on"), (Action.CHECK_CALL,)),
+    "bring-in": (Action.BRING_IN,),
+    "big-bet": (Action.BIG_BET,),
+    **dict.fromkeys(("bet", "reraise", "3-bet", "4-bet", "cap"), WAGERS),
+    "all-in": (Action.DECLARE_ALL_IN, Action.CHECK_CALL, Action.BRING_IN, *WAGERS),
+}
 
 
 class Phrase(NamedTuple):
@@ -45,6 +56,32 @@ class Phrase(NamedTuple):
     adds: bool
     """Whether the amount is said to be on top of something, as in "raises by 4"."""
     all_in: bool
+
+
+def label_of(hand: Hand, action: Action) -> str:
+    """A legal action with its price, as it is offered to the player.
+
+    >>> hand = Hand()
+    >>> [label_of(hand, action) for action in hand.legal_actions()]
+    ['bring in 2', 'complete to 4']
+    """
+    seat, bets = hand.actor or 0, hand.bets
+    if action is Action.FOLD:
+        return "fold"
+    if Action.DECLARE_ALL_IN in hand.legal_actions():
+        return "declare all-in" if action is Action.DECLARE_ALL_IN else "play on"
+    cost = (total := hand.total_after(action)) - bets[seat]
+    big = "big " if action is Action.BIG_BET and hand.street == 4 else ""
+    if action is Action.CHECK_CALL:
+        label = f"call {cost}" if cost else "check"
+    elif action is Action.BRING_IN:
+        label = f"bring in {cost}"
+    elif action is Action.COMPLETE or any(bets):
+        label = f"{'complete' if action is Action.COMPLETE else big + 'raise'} to {total}"
+        label += f" ({cost} more)" if cost < total else ""
+    else:
+        label = f"{big}bet {cost}"
+    return label + (", all-in" if cost == hand.stacks[seat] else "")
 
 
 def number(text: str) -> Decimal:
@@ -90,23 +127,22 @@ def action_meant(hand: Hand, phrase: Phrase, chip: Decimal = Decimal(1)) -> Acti
 
 def _plays(hand: Hand) -> dict[str, list[Action]]:
     """The legal actions that each play could be now, the smallest first."""
-    legal = hand.legal_actions()
-    wagers = [action for action in legal if action in WAGERS]
+    legal, facing = hand.legal_actions(), hand.to_call > 0
     so_far = sum(move.street == hand.street and move.action in WAGERS for move in hand.history)
-    meant = {
-        "fold": [Action.FOLD],
-        "call" if hand.to_call else "check": [Action.CHECK_CALL],
-        "limp": [Action.CHECK_CALL] * (hand.street == 3 and not so_far),
-        "bring-in": [Action.BRING_IN],
-        "bet": wagers,
-        "big-bet": [Action.BIG_BET],
-        "reraise": wagers * (so_far > 0),
-        "3-bet": wagers * (so_far == 2),
-        "4-bet": wagers * (so_far == 3),
-        "cap": wagers * (so_far == hand.rules.max_raises),
-        "all-in": [Action.CHECK_CALL, Action.BRING_IN, *wagers],
+    apt = {
+        "check": not facing,
+        "call": facing,
+        "limp": hand.street == 3 and not so_far,
+        "play-on": Action.DECLARE_ALL_IN in legal,
+        "reraise": so_far > 0,
+        "3-bet": so_far == 2,
+        "4-bet": so_far == 3,
+        "cap": so_far == hand.rules.max_raises,
     }
-    return {play: [each for each in actions if each in legal] for play, actions in meant.items()}
+    return {
+        play: [action for action in actions if action in legal and apt.get(play, True)]
+        for play, actions in MEANINGS.items()
+    }
 
 
 def _fitting(hand: Hand, phrase: Phrase, totals: dict[Action, int], chip: Decimal) -> list[Action]:

@@ -1,0 +1,19 @@
+"""Which version of this package made a result."""
+
+import subprocess
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from shutil import which
+
+CHECKOUT = Path(__file__).parents[3]
+
+
+@cache
+def commit() -> str:
+    """The checkout's commit, with -dirty if it has been edited; or else the release's version."""
+    if (CHECKOUT / ".git").exists() and (CHECKOUT / "stud_env").is_dir() and which("git"):
+        command = ["git", "-C", str(CHECKOUT), "describe", "--always", "--dirty", "--exclude=*"]
+        if described := subprocess.run(command, capture_output=True, text=True).stdout.strip():
+            return described
+    return f"v{version('stud-env')}"

@@ -1,4 +1,4 @@
-"""How much taking the luck out narrows an interval, and that it stays true. It takes five minutes."""
+"""How much taking the luck out narrows an interval, and that it stays true. Five minutes."""
 
 import time
 

@@ -36,8 +36,9 @@ def system_prompt(rules: Rules) -> str:
         "You are playing poker, and aim to win the most chips on average.",
         game_in_words(rules),
         f"The deck has the ranks {rules.ranks} (T is ten) in the suits {', '.join(rules.suits)}.",
-        f"Everyone pays the ante. On third street each gets one card face up and "
-        f"{rules.hole_cards} face down, and then {', and '.join(later)}. Each street has a round of betting.",
+        "A card that is dealt up is seen by all, and one that is dealt down only by its player.",
+        f"Everyone pays the ante. On third street each gets {rules.hole_cards} down and one up, "
+        f"and then {', and '.join(later)}. Each street has a round of betting.",
         f"On third street the {'highest' if razz else 'lowest'} card showing must bring it in, or "
         "complete to the small bet, as anyone after may. On later streets the "
         f"{'lowest' if razz else 'best'} cards showing act first.",

@@ -24,7 +24,7 @@ Estimator = Literal["auto", "duplicate", "aivat"]
 
 DEFAULT_HANDS = 100_000
 MAX_HANDS = 10**8
-FEW_HANDS = 10_000  # whose luck is taken out in seconds, however fast they were played
+FEW_HANDS = 2000  # whose luck is taken out in seconds, however fast they were played
 FIRST_DEALS, MOST_GROWTH = 200, 8  # of a match that is played to a precision
 HANDS_A_SPOT, FEWEST_SPOTS = 500, 20
 
@@ -75,7 +75,7 @@ def evaluate(
             most to play.
         precision: Play until the 95% intervals are within so many msb/hand either way.
         among: Seat each of two agents alone among copies of this one, with the same cards.
-        estimator: `auto` takes the luck out of up to 10,000 hands, and out of slow players' hands.
+        estimator: `auto` takes the luck out of up to 2,000 hands, and out of slow players' hands.
         seed: Decides the cards, and the draws from the policies' probabilities.
         save: A new .phhs file for the hands.
         plain: Play out a searching agent's hands. Otherwise it is scored through its blueprint and

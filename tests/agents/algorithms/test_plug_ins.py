@@ -215,6 +215,7 @@ def test_the_benchmarks_stored_curves_are_those_of_its_config():
         assert 1 <= end / recipe.settings.decisions < 1.2
 
 
+@pytest.mark.slow
 def test_the_example_learns():
     shutil.copy(EXAMPLE, ".")
     assert len(EXAMPLE.read_text().splitlines()) < 120

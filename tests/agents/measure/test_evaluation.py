@@ -49,7 +49,7 @@ def test_the_variance_removed_is_that_of_the_interval_given(agents, tmp_path):
 
 
 def test_an_interval_is_never_printed_beside_all_the_variance_removed(capsys):
-    assert main(["eval", "raise", "raise", "--hands", "12000"]) == 0
+    assert main(["eval", "raise", "raise", "--hands", "8000"]) == 0
     assert "pairing removed 99% of the variance" in capsys.readouterr().out
 
 

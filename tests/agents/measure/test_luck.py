@@ -107,7 +107,7 @@ def test_a_thousand_hands_score_a_player_who_gives_only_its_actions():
 
 def test_a_long_match_has_its_luck_taken_out_only_if_it_is_slow(monkeypatch):
     def estimator():
-        return evaluate(["raise", "random"], Rules.micro(), hands=10_002).estimator
+        return evaluate(["raise", "random"], Rules.micro(), hands=2002).estimator
 
     assert estimator() == "duplicate"
     monkeypatch.setattr(matches, "SLOW", 0)

@@ -96,6 +96,16 @@ def test_stacks_carry_and_the_score_adds_up(piped, saved):
     assert f"You leave {hands[-1]['finishing_stacks'][0] - 200:+} chips after 4 hands" in out
 
 
+def test_the_result_is_also_given_without_the_luck_of_the_cards(piped):
+    """Calling down a raiser is even, so nearly all that either wins is luck."""
+    outs = [piped(CALL_DOWN, ["raise"], hands=1, seed=seed) for seed in range(12)]
+    won, fair = (
+        [abs(int(re.search(rf"{words} ([+-]\d+)", out)[1])) for out in outs]
+        for words in ("You leave", "that would be")
+    )
+    assert 0 < sum(fair) < sum(won) / 2
+
+
 def test_a_broke_seat_buys_in_again_and_its_losses_still_count(piped, saved):
     out = piped(CALL_DOWN, ["raise"], Rules(stacks=10), hands=6)
     assert "is broke, and buys in again for 10." in out

@@ -1,43 +1,19 @@
-"""What is won from a spot on, over both ranges. A spot is where two begin the late street."""
+"""What searching adds to a match, found in spots: where two hands begin the late street."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from stud_agents.measure.duplicate import Seatings
 from stud_agents.measure.figures import Figure
-from stud_agents.search.leaks import Losses
 from stud_agents.search.sampling import live_seats, sample_subgames
 from stud_agents.search.walk import Walk
-from stud_env import Array, CompactPolicy, PublicState, Range, Rules
+from stud_env import CompactPolicy, Rules
 from stud_env.ranges import weight_of_meeting
 
-# A seat's, after each line. More find no more in an ordinary agent, but a solver's leaks are so
-# small that they are found only against all of its holdings.
-RIVER_SAMPLES = 320
+RIVER_SAMPLES = 320  # of a seat's holdings, after each line
 HANDS_A_SPOT = 20  # that are played to find the spots
-
-
-def gains(
-    state: PublicState,
-    agent: CompactPolicy,
-    ranges: Sequence[Range],
-    others: Sequence[Array] | None,
-    rng: np.random.Generator,
-) -> tuple[Array, Losses]:
-    """[seats, ranges]: what a best response wins from here, beyond the blueprint against itself.
-
-    `others[seat]` is [holdings, ranges]: more weights for the same holdings, to account for.
-    """
-    samples, searches = (
-        None if state.rules.solvable else RIVER_SAMPLES,
-        agent.blueprint is not agent,
-    )
-    walk = Walk(state, [agent] * 2, ranges, None if searches else samples, rng, others)
-    gained = walk.losses.by_street.sum(axis=1)
-    if searches and others is not None:
-        gained += walk.won - Walk(state, [agent.blueprint] * 2, ranges, samples, rng, others).won
-    return gained, walk.losses
 
 
 def searching_adds(
@@ -58,8 +34,9 @@ def searching_adds(
     for state, rotation, shares in zip(states, drawn, added, strict=True):
         two, luck, line_up = live_seats(state), rng.integers(2**63), line_ups[rotation]
         ranges = [state.range(seat, fast[line_up[seat]], in_order=True) for seat in two]
+        walk = partial(Walk, state, ranges=ranges, samples=RIVER_SAMPLES, one_sample=True)
         searched, played = (
-            Walk(state, pair, ranges, RIVER_SAMPLES, np.random.default_rng(luck)).won
+            walk(pair, rng=np.random.default_rng(luck)).won
             for pair in ([each[agent] for agent in line_up[two]] for each in (policies, fast))
         )
         first, second = (searched - played)[:, 0] / weight_of_meeting(ranges[0], ranges[1])

@@ -3,6 +3,7 @@
 - trusting: entirely.
 - widened: a little of each range is spread over all its holdings.
 - estimated: by the gadget, in which opting out pays what a first solution gives the holding.
+  That solution widens a range the more, the more seldom the blueprint bets as the seat has.
 - guaranteed: by the gadget, in which it pays what the holding could win from the blueprint.
 
 The gadget is after the re-solving gadget of Burch, Johanson and Bowling (2014), with Brown and
@@ -12,6 +13,7 @@ blueprint's range and has to play, holdings are merged into classes, and the ite
 no form has that proof, not even the one called "guaranteed".
 """
 
+from math import factorial
 from typing import Literal
 
 import numpy as np
@@ -25,7 +27,8 @@ from stud_env.ranges import meetings
 
 Safety = Literal["trusting", "widened", "estimated", "guaranteed"]
 
-WIDENING = 0.05
+WIDENING, MOST_WIDENING = 0.05, 0.5
+ANY_CARDS = 0.001  # the assumed chance that a seat takes its line whatever it holds
 FORCED_IN = 0.5  # the share of the opponent's weight that may not opt out
 GADGET_ITERATIONS = 100
 BLUEPRINT_SAMPLES = 400
@@ -36,7 +39,7 @@ def strategies(subgame: Subgame, blueprint: CompactPolicy, safety: Safety) -> li
     if safety in ("trusting", "widened"):
         return subgame.solved_by_classes(WIDENING * (safety == "widened")).play_average()
     if safety == "estimated":
-        first = subgame.solved_by_classes(WIDENING)
+        first = first_solution(subgame)
         payoffs = [
             first.values(player, respond=True) / own.met(first.ranges[1 - player]).clip(1e-30)
             for player, own in enumerate(subgame.classes)
@@ -44,6 +47,14 @@ def strategies(subgame: Subgame, blueprint: CompactPolicy, safety: Safety) -> li
     else:
         payoffs = _best_against(blueprint, subgame)
     return [gadget(subgame, p, payoffs[1 - p]).play_average()[p] for p in PLAYERS]
+
+
+def first_solution(subgame: Subgame) -> CFR:
+    """A blueprint that raises every street has a great hand. An opponent who does may have any."""
+    orders = factorial(subgame.state.rules.hole_cards)  # a weight sums over them
+    by_blueprint = np.array([own.weights.mean() / orders for own in subgame.ranges])
+    by_any_cards = ANY_CARDS / (ANY_CARDS + by_blueprint)
+    return subgame.solved_by_classes(by_any_cards.clip(WIDENING, MOST_WIDENING))
 
 
 def _best_against(blueprint: CompactPolicy, subgame: Subgame) -> list[Array]:

@@ -82,9 +82,13 @@ class Subgame:
         """Ready to solve, with these weights for each player's classes."""
         return CFR(self.trees, self._class_sides, weights)
 
-    def solved_by_classes(self, widening: float = 0.0) -> CFR:
-        """Within TOLERANCE among the classes, with a share of each range spread evenly."""
-        cfr = self.over_classes([own.widened(widening) for own in self.classes])
+    def solved_by_classes(self, widening: float | Array = 0.0) -> CFR:
+        """Within TOLERANCE among the classes, with a share of each range spread evenly.
+
+        `widening` is that share, for both players or for each.
+        """
+        shares = np.broadcast_to(widening, 2).tolist()
+        cfr = self.over_classes([*map(Classes.widened, self.classes, shares)])
         cfr.run(TOLERANCE * self.pot * (self.classes[0].met(cfr.ranges[1]) @ cfr.ranges[0]))
         return cfr
 

@@ -71,7 +71,9 @@ class Walk:
     `policies` and `ranges` have one entry for each player. A policy of None is not asked, so that
     only a best response is found for that player. `samples` is how many river holdings to draw for
     each player after each line, or None for all. `others[player]` is [holdings, ranges]: more
-    weights with which the player may have come here, for which results are wanted too.
+    weights with which the player may have come here, for which results are wanted too. With
+    `one_sample`, the response chooses against the sample that scores it. That overstates it a
+    little, but takes half the time and makes `won` far steadier.
 
     Results are in small bets, times the weight with which the two ranges meet.
     """
@@ -84,8 +86,9 @@ class Walk:
         samples: int | None = None,
         rng: np.random.Generator | None = None,
         others: Sequence[Array] | None = None,
+        one_sample: bool = False,
     ) -> None:
-        self.rules, self.unseen = state.rules, state.unseen
+        self.rules, self.unseen, self.one_sample = state.rules, state.unseen, one_sample
         self.policies = [p if p is None else compact_policy(p, self.rules) for p in policies]
         self.samples, self.rng, self._start = samples, rng or np.random.default_rng(0), []
         self._thinning = self.rng.spawn(1)[0]  # so that walks with one seed draw the same rivers
@@ -108,7 +111,8 @@ class Walk:
     def _street(self, tree: Tree, held: list[Held]) -> dict[int, Array]:
         """Each responder's values: [choosing and scoring samples, or 1; nodes; sets]."""
         reach = [self._reach(tree, player, held[player]) for player in PLAYERS]
-        samples, precision = ((CHOOSE, SCORE), np.float32) if self.samples else ((SCORE,), float)
+        samples = (CHOOSE, SCORE) if self.samples and not self.one_sample else (SCORE,)
+        precision = np.float32 if self.samples else float
         values = {
             player: np.zeros((len(samples), len(tree), len(held[player].sets)), precision)
             for player in self._responders
@@ -236,14 +240,14 @@ class Walk:
         order = np.lexsort((low, high, low >> 17))
         odds = np.maximum(_mixture(weights[..., OWN:]), 1e-300)
         odds /= odds.sum(axis=1, keepdims=True)
-        scoring = max(round(SCORING_SHARE * self.samples), 1)
+        scoring = self.samples if self.one_sample else max(round(SCORING_SHARE * self.samples), 1)
         sizes = self.samples - scoring, scoring
         marks = np.hstack([(np.arange(n) + self.rng.random((tree.roots, 1))) / n for n in sizes])
         places = list(map(np.searchsorted, odds[:, order].cumsum(axis=1), marks))
         drawn, every = order.take(places, mode="clip"), np.arange(tree.roots)[:, None]
         weights = weights[every, drawn] / odds[every, drawn][..., None]
         scores = np.arange(self.samples) >= sizes[0]
-        weights[..., CHOOSE] *= ~scores / sizes[0]
+        weights[..., CHOOSE] *= ~scores / max(sizes[0], 1)
         weights[..., SCORE] *= scores / sizes[1]
         weights[..., SHARE:] /= self.samples
         return Held(response.holdings, river.holdings[drawn], weights)

@@ -11,8 +11,8 @@ from open_spiel.python.algorithms import exploitability
 
 from stud_agents import Solver, evaluate, exploit, solve
 from stud_agents.advice.typed_spot import typed_spot
-from stud_agents.measure.exploitability.likeliest import LikeliestPlay
 from stud_agents.measure.exploitability.tree_response import gains_by_seat, tree_of
+from stud_agents.measure.exploitability.untrained import LikeliestPlay
 from stud_agents.search.sampling import two_were_dealt
 from stud_env import Action, Hand, PublicState, Rules, Tables, compact_policy, load_policy, play_out
 from stud_env.openspiel import to_openspiel

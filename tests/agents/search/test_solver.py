@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 from helpers import VARIANTS, call_down, lopsided
 
-from stud_agents import Solver, evaluate, solve
+from stud_agents import Solver, evaluate, exploit, solve
 from stud_agents.measure.exploitability.exact import walk_the_game
+from stud_agents.measure.exploitability.spot_gains import SpotResponse
 from stud_agents.search import agent as solving, cfr
+from stud_agents.search.sampling import sample_subgames
 from stud_agents.search.teaching import lessons
 from stud_agents.search.walk import Walk
 from stud_env import (
@@ -24,6 +26,7 @@ from stud_env import (
     play_out,
 )
 from stud_env.cards import parse_cards
+from stud_env.policies.scripted import first_legal
 from stud_env.ranges import numbers_of, weight_of_meeting
 
 
@@ -129,6 +132,56 @@ def test_scoring_it_by_spots_agrees_with_plain_play():
         < np.hypot(won.ci95, plain.ci95)
         < won.msb_per_hand
     )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("safety", ["trusting", "guaranteed"])
+def test_the_two_parts_of_a_responses_gain_add_up_to_the_whole(safety):
+    rules, rng = Rules.mini(), np.random.default_rng(0)
+    state = PublicState(rules, ["QhQs", "AhJs"], [Action.BRING_IN, Action.CHECK_CALL])
+    solver = Solver(lopsided, rules, safety=safety)
+    ranges = [state.range(seat, lopsided, in_order=True) for seat in (0, 1)]
+    weights = [rng.random((len(own.weights), 2)) for own in ranges]
+    spot = SpotResponse(state, solver, ranges, weights)
+    searched, plain = (Walk(state, [p] * 2, ranges, others=weights) for p in (solver, lopsided))
+    whole = [searched.values[p][0] @ weights[p] - plain.won[p, 1:] for p in (0, 1)]
+    found = spot.gains(rng)
+    assert found.gained + spot.gains_at_equilibrium(rng) == pytest.approx(np.array(whole), abs=1e-5)
+
+
+@pytest.mark.slow
+def test_choosing_holdings_gains_only_where_search_plays_worse_than_its_blueprint():
+    def slow(*preferences):
+        def policy(observations, masks):
+            return first_legal(masks, (*preferences, Action.CHECK_CALL))
+
+        vars(policy).update(
+            blueprint=load_policy("call"), ignores_order=True, observation="compact"
+        )
+        return policy
+
+    rules = Rules(max_raises=0)
+    same, worse = (
+        exploit(agent, rules, decisions=0, hands=1500).parts
+        for agent in (slow(), slow(Action.FOLD))
+    )
+    assert same["chosen_holdings"].msb_per_hand < 0.02 * same["from_sixth"].msb_per_hand
+    assert worse["chosen_holdings"].msb_per_hand > 200
+    assert "chosen_holdings" not in exploit("call", rules, decisions=0, hands=1500).parts
+
+
+@pytest.mark.slow
+def test_an_opponent_who_raises_every_street_is_not_taken_to_have_a_great_hand():
+    rules, rng = Rules(), np.random.default_rng(0)
+    seating, won = [load_policy(name, rules) for name in ("raise", "blueprint")], np.zeros(2)
+    states = sample_subgames(rules, [seating], 400, 24, rng).states
+    states = [state for state in states if state.hand.pot > 12 * rules.small_bet]
+    for state in states:
+        ranges = [state.range(0), state.range(1, "blueprint")]
+        for number, options in enumerate([{"safety": "widened"}, {}]):
+            walk = Walk(state, [None, Solver("blueprint", rules, **options)], ranges, 400, rng)
+            won[number] += walk.values[0][0].sum() / weight_of_meeting(*ranges) / len(states)
+    assert won[1] < won[0] - 0.5  # small bets, to a best response with any cards
 
 
 def blockers():

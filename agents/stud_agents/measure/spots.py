@@ -13,6 +13,7 @@ from stud_env import CompactPolicy, Rules
 from stud_env.ranges import weight_of_meeting
 
 RIVER_SAMPLES = 320  # of a seat's holdings, after each line
+POT_POWER = 1.5  # by which spots are drawn
 HANDS_A_SPOT = 20  # that are played to find the spots
 
 
@@ -29,7 +30,9 @@ def searching_adds(
     hands = max(HANDS_A_SPOT * spots * seats // 2, 5000)
     seated = [[fast[agent] for agent in line_up] for line_up in line_ups]
     searches = np.array([each.blueprint is not each for each in policies])[line_ups]
-    states, drawn, reached = sample_subgames(rules, seated, hands, spots, rng, searches)
+    states, drawn, reached, counts = sample_subgames(
+        rules, seated, hands, spots, rng, searches, POT_POWER
+    )
     added = np.zeros((len(states), weights.shape[-1]))
     for state, rotation, shares in zip(states, drawn, added, strict=True):
         two, luck, line_up = live_seats(state), rng.integers(2**63), line_ups[rotation]
@@ -42,4 +45,4 @@ def searching_adds(
         first, second = (searched - played)[:, 0] / weight_of_meeting(ranges[0], ranges[1])
         gained = (first - second) / 2  # two samples of one figure
         shares[:] = len(line_ups) * np.array([gained, -gained]) @ weights[rotation, two]
-    return [Figure.of_spots(own, np.ones(len(states)), reached.mean(), hands) for own in added.T]
+    return [Figure.of_spots(own * counts, counts, reached.mean(), hands) for own in added.T]

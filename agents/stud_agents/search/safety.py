@@ -13,6 +13,7 @@ blueprint's range and has to play, holdings are merged into classes, and the ite
 no form has that proof, not even the one called "guaranteed".
 """
 
+from functools import cache
 from math import factorial
 from typing import Literal
 
@@ -39,22 +40,22 @@ def strategies(subgame: Subgame, blueprint: CompactPolicy, safety: Safety) -> li
     if safety in ("trusting", "widened"):
         return subgame.solved_by_classes(WIDENING * (safety == "widened")).play_average()
     if safety == "estimated":
-        first = first_solution(subgame)
-        payoffs = [
-            first.values(player, respond=True) / own.met(first.ranges[1 - player]).clip(1e-30)
-            for player, own in enumerate(subgame.classes)
-        ]
+        payoffs = _best_against_a_first_solution(subgame)
     else:
         payoffs = _best_against(blueprint, subgame)
     return [gadget(subgame, p, payoffs[1 - p]).play_average()[p] for p in PLAYERS]
 
 
-def first_solution(subgame: Subgame) -> CFR:
+def _best_against_a_first_solution(subgame: Subgame) -> list[Array]:
     """A blueprint that raises every street has a great hand. An opponent who does may have any."""
-    orders = factorial(subgame.state.rules.hole_cards)  # a weight sums over them
-    by_blueprint = np.array([own.weights.mean() / orders for own in subgame.ranges])
-    by_any_cards = ANY_CARDS / (ANY_CARDS + by_blueprint)
-    return subgame.solved_by_classes(by_any_cards.clip(WIDENING, MOST_WIDENING))
+    solved, payoffs = cache(subgame.solved_by_classes), []
+    for player, own in enumerate(subgame.ranges):
+        # A holding's weight sums over the orders of its cards.
+        by_blueprint = own.weights.mean() / factorial(subgame.state.rules.hole_cards)
+        widenings = [WIDENING] * 2
+        widenings[player] = np.clip(ANY_CARDS / (ANY_CARDS + by_blueprint), WIDENING, MOST_WIDENING)
+        payoffs.append(subgame.best_values(solved(tuple(widenings)), player))
+    return payoffs
 
 
 def _best_against(blueprint: CompactPolicy, subgame: Subgame) -> list[Array]:

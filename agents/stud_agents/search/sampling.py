@@ -40,6 +40,8 @@ class Sample(NamedTuple):
     """The one from which each state came."""
     reached: Array
     """For each seating, the share of its hands that came to a spot with betting still to come."""
+    weights: Array
+    """How many ordinary draws each state counts for."""
 
 
 def sample_subgames(
@@ -49,10 +51,12 @@ def sample_subgames(
     count: int,
     rng: np.random.Generator,
     wanted: Array | None = None,
+    pot_power: float = 0,
 ) -> Sample:
     """Play up to the late street, taking the seatings in turn, and draw spots evenly by pot.
 
     `wanted` is [seatings, seats]. Given that, a spot counts only if one of those seats is in it.
+    A spot's chance goes as that power of its pot: what is won varies most in the large ones.
     """
     tables, policies = Tables(rules, hands), [policy for seating in seatings for policy in seating]
     distinct = list({id(policy): policy for policy in policies}.values())
@@ -65,7 +69,9 @@ def sample_subgames(
     in_spot = (seats_in_spots(tables) & (True if wanted is None else wanted[which])).any(axis=1)
     waiting = np.flatnonzero(in_spot)
     by_pot = waiting[tables.rewards()[waiting].sum(axis=1).argsort(kind="stable")]
+    odds = np.abs(tables.rewards()[by_pot].sum(axis=1, dtype=np.float64)) ** pot_power
     marks = (np.arange(count if len(waiting) else 0) + rng.random()) / count
-    drawn = by_pot[(marks * len(waiting)).astype(int)]
+    places = odds.cumsum().searchsorted(marks * odds.sum(), "right")
+    drawn, weights = by_pot[places], odds.sum() / max(len(odds), 1) / odds[places]
     states = [PublicState.of(tables.hand(index)) for index in drawn]
-    return Sample(states, which[drawn], np.bincount(which, in_spot) / np.bincount(which))
+    return Sample(states, which[drawn], np.bincount(which, in_spot) / np.bincount(which), weights)

@@ -82,7 +82,7 @@ class Subgame:
         """Ready to solve, with these weights for each player's classes."""
         return CFR(self.trees, self._class_sides, weights)
 
-    def solved_by_classes(self, widening: float | Array = 0.0) -> CFR:
+    def solved_by_classes(self, widening: float | tuple[float, ...] = 0.0) -> CFR:
         """Within TOLERANCE among the classes, with a share of each range spread evenly.
 
         `widening` is that share, for both players or for each.
@@ -91,6 +91,11 @@ class Subgame:
         cfr = self.over_classes([*map(Classes.widened, self.classes, shares)])
         cfr.run(TOLERANCE * self.pot * (self.classes[0].met(cfr.ranges[1]) @ cfr.ranges[0]))
         return cfr
+
+    def best_values(self, cfr: CFR, player: int) -> Array:
+        """What each class wins, in small bets, by a best response to the rival's present play."""
+        met = self.classes[player].met(cfr.ranges[1 - player])
+        return np.asarray(cfr.values(player, respond=True) / met.clip(1e-30))
 
     def over_holdings(self, rows: Sequence[Array | slice]) -> tuple[CFR, list[list[Array]]]:
         """Ready to solve for these rows of each range; and its [player][street] holdings."""

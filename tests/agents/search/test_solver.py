@@ -146,7 +146,7 @@ def test_the_two_parts_of_a_responses_gain_add_up_to_the_whole(safety):
     searched, plain = (Walk(state, [p] * 2, ranges, others=weights) for p in (solver, lopsided))
     whole = [searched.values[p][0] @ weights[p] - plain.won[p, 1:] for p in (0, 1)]
     found = spot.gains(rng)
-    assert found.gained + spot.gains_at_equilibrium(rng) == pytest.approx(np.array(whole), abs=1e-5)
+    assert found.gained + spot.rough_gains(rng) == pytest.approx(np.array(whole), abs=1e-5)
 
 
 @pytest.mark.slow

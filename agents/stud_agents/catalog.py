@@ -27,9 +27,10 @@ YARDSTICK = "yardstick"  # the opponent that scores are given against: it never 
 AGENT_FILE = "agent.safetensors"
 WEIGHTS = Path(__file__).parent / "weights"
 
-# Each shipped name, and its files: one for each game that it plays.
+# Each shipped name, and its files: one for each variant, or one for heads-up and one for the rest.
 # The hardest to exploit comes first, as docs/benchmarks.md measures it.
 SHIPPED = {
+    "deep-dcfr": ("deep-dcfr", "deep-dcfr-full", "deep-dcfr-razz", "deep-dcfr-hilo"),
     "ppo": ("ppo", "ppo-razz", "ppo-hilo"),
     YARDSTICK: ("yardstick", "yardstick-razz", "yardstick-hilo"),
     "mccfr": ("mccfr",),
@@ -71,7 +72,13 @@ def load_agent(name: str, rules: Rules) -> Policy | None:
         return None
     differences, path = _nearest(files, rules)
     check_game(name, differences)
-    policy = _read(path, rules)
+    pair = [file for file in files if _trained_on(file).variant == rules.variant]
+    if len(pair) == 2:
+        from stud_agents.neural.by_table_size import ByTableSize  # torch is slow to import
+
+        policy: Any = ByTableSize(*(_read(file, rules) for file in pair))
+    else:
+        policy = _read(path, rules)
     if name in FOR_SHORT_STACKS:
         short = _read(WEIGHTS / f"{FOR_SHORT_STACKS[name]}.safetensors", rules)
         policy = ByDepth(policy, short)

@@ -95,6 +95,7 @@ def test_ppo_plays_every_table(rules):
         ("ppo", Rules(3, ante=3), "ante / small_bet is from 0 to 1/2, not 3/4"),
         ("ppo", Rules(variant="razz", big_bet=12), "big_bet / small_bet = 2, not 3"),
         ("ppo", Rules.mini(), "size = full, not mini"),
+        ("deep-dcfr", Rules(5, "razz", ante=5), "ante / small_bet is from 0 to 1, not 5/4"),
         ("mccfr", Rules(3), "num_players = 2, not 3"),
     ],
 )
@@ -104,11 +105,11 @@ def test_outside_its_range_it_is_refused_with_the_reason(name, rules, reason):
 
 
 def test_the_strongest_agent_depends_on_the_table():
-    tables = Rules(), Rules(variant="hilo"), Rules(num_players=6), Rules(num_players=3, ante=4)
+    tables = Rules(), Rules(variant="hilo"), Rules(num_players=6), Rules(num_players=3, ante=5)
     assert list(map(strongest_agent, tables)) == ["solver"] * 3 + ["solver+heuristic"]
 
 
-@pytest.mark.parametrize("rules", [Rules(small_bet=20, big_bet=50), Rules(ante=3), Rules.mini()])
+@pytest.mark.parametrize("rules", [Rules(small_bet=20, big_bet=70), Rules(ante=5), Rules.mini()])
 def test_solver_never_stands_on_the_heuristic_unless_it_says_so(rules):
     assert strongest_agent(rules) == "solver+heuristic"
     with pytest.raises(ValueError, match=r"no trained agent .*solver\+heuristic"):

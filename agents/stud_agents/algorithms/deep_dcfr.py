@@ -98,8 +98,10 @@ class DeepDCFR(Algorithm):
         """Rows of the strategy that are imitated, for each decision played."""
         final_rate: Share = 0.25
         """The share of the learning rate that the regrets and the critic end the run with."""
-        sparring_share: Share = 0.08
+        sparring_share: Share = 0.015
         """With three or more seats, the tables where most others are random, call or raise."""
+        temperature: Annotated[float, Between(0.01, 100)] = 1.0
+        """Of the finished agent. Below 1 it mixes less, which wins more at a full table."""
         taught_spots: Annotated[int, Between(0, 10_000)] = 0
         """If any, the run ends by imitating the solver, in so many heads-up spots an iteration."""
         taught_share: Annotated[float, Between(0.001, 0.9)] = 0.1
@@ -244,7 +246,8 @@ class DeepDCFR(Algorithm):
 
     def policy(self) -> NetworkPolicy:
         network = self.taught.pupil.network if self.taught and self.taught.begun else self.average
-        return NetworkPolicy(self.features, network, self.coverage).snapshot()
+        network = network.at_temperature(self.settings.temperature)
+        return NetworkPolicy(self.features, network.freeze(), self.coverage)
 
     def shared_networks(self) -> list[Network]:
         networks = [self.regret.network, self.critic.network, self.imitator.network, self.average]

@@ -100,6 +100,15 @@ class Network(nn.Module):
         self._frozen = FrozenNetwork(list(self.state().values()))
         return self
 
+    @torch.no_grad()
+    def at_temperature(self, temperature: float) -> Self:
+        """A copy whose scores are divided by it."""
+        network = deepcopy(self)
+        network._frozen = None
+        for weights in network.head.parameters():
+            weights[:NUM_ACTIONS] /= temperature
+        return network
+
     def snapshot(self) -> "Snapshot":
         """What to play an iteration's hands by, a few rows at a time, without torch's overheads.
 

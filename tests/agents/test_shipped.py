@@ -23,8 +23,8 @@ def test_it_comes_from_its_recipe_and_beats_the_simple_opponents(name, recipe):
         name,
         rules_for([WEIGHTS / f"{recipe}.safetensors"]),
     )
-    for opponent in "random", "call", "raise":
-        won = evaluate([name, opponent], made_by.rules, hands=4800).results[0]
+    for opponent, hands in ("random", 4800), ("call", 4800), ("raise", 24_000):  # in larger pots
+        won = evaluate([name, opponent], made_by.rules, hands=hands).results[0]
         assert won.msb_per_hand > won.ci95, opponent
 
 

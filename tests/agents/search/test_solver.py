@@ -50,6 +50,7 @@ def test_one_solve_serves_every_holding_and_both_streets():
     solver = load_policy("solver")
     for street in 6, 7:
         hand = call_down(Hand(Rules(), 0), street)
+        hand.act(Action.BIG_BET)  # which only some holdings can call
         answers = ask(solver, *PublicState.of(hand).observations(hand.actor))
     assert (len(answers), solver.solved) == (13_244, 1)
     assert answers.std(axis=0).max() > 0.1

@@ -2,8 +2,6 @@
 
 from typing import Self
 
-import numpy as np
-
 from stud_agents.neural.networks import NetworkPolicy
 from stud_env import Array, Layout, Rules
 from stud_env.observation.fields import STACK_BYTES
@@ -28,10 +26,10 @@ class ByTableSize(NetworkPolicy):
 
     def play(self, compact: Array, masks: Array) -> Array:
         features, choices = self.features(compact, masks)
+        answers = self.network.probabilities(features, choices)
         if self.network is self.full:
             stacks = compact[:, Layout.of(self.rules, "compact").slices["starting_stacks"]]
             dealt = stacks.reshape(-1, self.rules.num_players, STACK_BYTES).any(axis=2)
             if (two := dealt.sum(axis=1) == 2).any():
-                each = (n.probabilities(features, choices) for n in (self.heads_up, self.full))
-                return np.where(two[:, None], *each)
-        return self.network.probabilities(features, choices)
+                answers[two] = self.heads_up.probabilities(features[two], choices[two])
+        return answers

@@ -68,8 +68,9 @@ def sample_subgames(
     play_out(tables, distinct, numbers[which], late_street(rules))
     in_spot = (seats_in_spots(tables) & (True if wanted is None else wanted[which])).any(axis=1)
     waiting = np.flatnonzero(in_spot)
-    by_pot = waiting[tables.rewards()[waiting].sum(axis=1).argsort(kind="stable")]
-    odds = np.abs(tables.rewards()[by_pot].sum(axis=1, dtype=np.float64)) ** pot_power
+    rewards = tables.rewards()  # so far, what each seat has put in
+    by_pot = waiting[rewards[waiting].sum(axis=1).argsort(kind="stable")]
+    odds = np.abs(rewards[by_pot].sum(axis=1, dtype=np.float64)) ** pot_power
     marks = (np.arange(count if len(waiting) else 0) + rng.random()) / count
     places = odds.cumsum().searchsorted(marks * odds.sum(), "right")
     drawn, weights = by_pot[places], odds.sum() / max(len(odds), 1) / odds[places]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stud_agents.search.cfr import CFR, Side
+from stud_agents.search.cfr import AVERAGE, CFR, Side
 from stud_agents.search.classes import Classes, ClassLeaves, classes_of
 from stud_agents.search.tree import PLAYERS, ExactLeaves, Kind, Tree, last_upcard_street
 from stud_env import Array, Policy, PublicState, Range
@@ -90,6 +90,15 @@ class Subgame:
         shares = np.broadcast_to(widening, 2).tolist()
         cfr = self.over_classes([*map(Classes.widened, self.classes, shares)])
         cfr.run(TOLERANCE * self.pot * (self.classes[0].met(cfr.ranges[1]) @ cfr.ranges[0]))
+        return cfr
+
+    def playing(self, strategies: Sequence[Sequence[Array]]) -> CFR:
+        """The ranges' classes, playing these [player][street] strategies."""
+        cfr = self.over_classes([own.weights for own in self.classes])
+        for tables, strategy in zip(cfr.tables, strategies, strict=True):
+            for street, shares in zip(tables, strategy, strict=True):
+                street[AVERAGE] = shares
+        cfr.play_average()
         return cfr
 
     def best_values(self, cfr: CFR, player: int) -> Array:

@@ -27,10 +27,13 @@ YARDSTICK = "yardstick"  # the opponent that scores are given against: it never 
 AGENT_FILE = "agent.safetensors"
 WEIGHTS = Path(__file__).parent / "weights"
 
-# Each shipped name, and its files: one for each variant, or one for heads-up and one for the rest.
+# Each shipped name, and its files. Of two for one variant, the first plays heads-up.
 # The hardest to exploit comes first, as docs/benchmarks.md measures it.
 SHIPPED = {
-    "deep-dcfr": ("deep-dcfr", "deep-dcfr-full", "deep-dcfr-razz", "deep-dcfr-hilo"),
+    "deep-dcfr": (
+        *("deep-dcfr", "deep-dcfr-razz", "deep-dcfr-hilo"),
+        *("deep-dcfr-full", "deep-dcfr-full-razz", "deep-dcfr-full-hilo"),
+    ),
     "ppo": ("ppo", "ppo-razz", "ppo-hilo"),
     YARDSTICK: ("yardstick", "yardstick-razz", "yardstick-hilo"),
     "mccfr": ("mccfr",),

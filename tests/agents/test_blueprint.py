@@ -15,7 +15,7 @@ from stud_env.staging import Room
 
 pytestmark = pytest.mark.slow
 
-TABLES = [*(Rules(2, variant) for variant in VARIANTS), Rules(6)]
+TABLES = [Rules(seats, variant) for seats in (2, 6) for variant in VARIANTS]
 
 
 def answers(agent, hand):

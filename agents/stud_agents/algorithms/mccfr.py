@@ -1,6 +1,6 @@
 """External-sampling Monte Carlo CFR (Lanctot and others, 2009), compiled, with linear weights.
 
-Each deal is walked once for each seat, the traverser. All its actions are tried, and one of the
+Each deal is walked once for each seat, the traverser. All its actions are tried, and one of each
 opponent's is sampled. The cards are exact in the small games, and bucketed in the full one: see
 `stud_agents.tabular`.
 """
@@ -14,7 +14,7 @@ from stud_agents.algorithms import Algorithm
 from stud_agents.settings import Between, Hands, Rows
 from stud_agents.table_mix import TableSettings, deal_mixed
 from stud_agents.tabular.buckets import Abstraction
-from stud_agents.tabular.situations import mark, situate, situation
+from stud_agents.tabular.situations import both_rivals, mark, situate, situation
 from stud_agents.tabular.table_policy import TablePolicy, check_abstraction
 from stud_env import Action, Array, Rules, Tables
 from stud_env.engine import play
@@ -27,6 +27,7 @@ from stud_env.engine.state import (
     Table,
     payoff,
     pot,
+    seat_after,
 )
 from stud_env.native.kernel import compiled, kernel
 from stud_env.native.records import Number, record_type
@@ -37,6 +38,7 @@ from stud_env.policies.protocol import choose
 from stud_env.rules import MAX_CHIPS
 
 MAX_DEPTH = 64  # of a heads-up hand, in actions
+SEATS = 3  # at most, and so many only in the micro game
 # The log is last in the record and only ever grows, so what precedes it is the whole state.
 STATE_WORDS = LOG_OFFSET // 8
 
@@ -56,7 +58,7 @@ class Frame(Protocol):
 
     untried: Number
     trying: Number
-    lines: Annotated[Array, (np.int64, 2)]
+    lines: Annotated[Array, (np.int64, SEATS)]
     entry: Number
     choices: Number
     strategy: PerAction
@@ -95,9 +97,11 @@ def look_up(table: Table, lines: Array, sees_stacks: bool, frame: Frame, *known:
     """Find the actor's situation, and its strategy there."""
     buckets, futile, entries = known
     seat, street, price = table.actor, table.street, to_call(table, table.actor)
-    left = min(table.chips[seat].stack - price, table.chips[1 - seat].stack)
+    rival = seat_after(table, seat, 1)
+    theirs = both_rivals(lines[rival], lines[seat_after(table, rival, 1)] * (table.seats > 2))
+    left = min(table.chips[seat].stack - price, table.chips[rival].stack)
     chips = pot(table), price, left if sees_stacks else MAX_CHIPS
-    key = situation(table, street, buckets[seat, street - 3], (lines[seat], lines[1 - seat]), chips)
+    key = situation(table, street, buckets[seat, street - 3], (lines[seat], theirs), chips)
     frame.entry = find(entries, key)
     frame.choices = worthwhile(table.legal, price, futile[seat, street - 3])
     match_regrets(entries[frame.entry], frame.choices, frame.strategy)
@@ -144,14 +148,14 @@ def traverse(
     The stack is explicit because Numba cannot cache a recursive function safely.
     """
     buckets, futile, entries, stack, lines = memory
-    lines[0] = lines[1] = depth = visited = 0
+    lines[0] = lines[1] = lines[2] = depth = visited = 0
     while True:
         while table.actor != NOBODY:  # down to the end of a hand
             frame, visited = stack[depth], visited + 1
             look_up(table, lines, sees_stacks, frame, buckets, futile, entries)
             if table.actor == traverser:
                 copy(words, frame.state, STATE_WORDS)
-                copy(lines, frame.lines, 2)
+                copy(lines, frame.lines, SEATS)
                 action = frame.trying = first(frame.choices)
                 frame.untried = frame.choices ^ only(action)
                 depth += 1
@@ -170,7 +174,7 @@ def traverse(
             value = learn_regrets(frame, entries[frame.entry], weight)
             depth -= 1
         copy(frame.state, words, STATE_WORDS)
-        copy(frame.lines, lines, 2)
+        copy(frame.lines, lines, SEATS)
         frame.trying = first(frame.untried)
         frame.untried ^= only(frame.trying)
         take(table, frame.trying, lines)
@@ -181,7 +185,7 @@ def _walk(tables: Array, words: Array, weight: float, sees_stacks: bool, *memory
     buckets, futile, entries, stack, lines = memory
     visited = 0
     for deal, table in enumerate(tables):
-        for traverser in range(2):
+        for traverser in range(table.seats):
             play.clear_table(table)
             play.start_hand(table, table.seed)
             walked = buckets[deal], futile[deal], entries, stack, lines
@@ -192,14 +196,17 @@ def _walk(tables: Array, words: Array, weight: float, sees_stacks: bool, *memory
 def buckets_of(rules: Rules, seeds: Array, abstraction: Abstraction) -> Array:
     """[2, deals, seats, streets]: card buckets, and futile replies. The betting changes neither."""
     tables = Tables(replace(rules, stacks=MAX_CHIPS), len(seeds), "compact")
-    found = np.zeros((2, len(seeds), 2, rules.last_street - 2), np.int64)
+    seats = rules.num_players
+    found = np.zeros((2, len(seeds), seats, rules.last_street - 2), np.int64)
     tables.deal(seeds)
     for street in range(rules.last_street - 2):  # as each hand is checked down
-        for seat in 0, 1:
+        for seat in range(seats):
             seen = tables.observe(tables.every, np.full(len(seeds), seat))
             found[:, :, seat, street] = situate(*seen, rules, abstraction)[:2]
-        for action in Action.CHECK_CALL if street else Action.BRING_IN, Action.CHECK_CALL:
+        for turn in range(seats):
+            action = Action.CHECK_CALL if street or turn else Action.BRING_IN
             tables.act(tables.every, np.full(len(seeds), action))
+    found[1] *= seats == 2  # with more, a fold can make a hopeless hand the best
     return found
 
 
@@ -218,8 +225,8 @@ class MCCFR(Algorithm):
         """The buckets' version. 2 cannot see the stacks, and learns deep play faster."""
 
     def __init__(self, settings: Settings, rules: Rules) -> None:
-        if rules.num_players != 2 or rules.untidy:
-            raise ValueError("mccfr trains heads-up, without irregularities")
+        if (rules.num_players > 2 and not rules.solvable) or rules.untidy:
+            raise ValueError("mccfr trains heads-up or in a small game, without irregularities")
         super().__init__(settings, rules)
         self.tables = Tables(rules, settings.deals)
         self.entries = np.zeros(settings.capacity, ENTRY)
@@ -228,7 +235,7 @@ class MCCFR(Algorithm):
         settings, tables = self.settings, self.tables.records
         seeds = deal_mixed(self.tables, settings.short_stacks, rng)
         deals = buckets_of(self.rules, seeds, settings.abstraction)
-        scratch = np.zeros(MAX_DEPTH, FRAME), np.zeros(2, np.int64)
+        scratch = np.zeros(MAX_DEPTH, FRAME), np.zeros(SEATS, np.int64)
         words, weight = tables.view(np.int64).reshape(len(tables), -1), progress + 1e-6
         visited = _walk(
             tables, words, weight, settings.abstraction > 2, *deals, self.entries, *scratch

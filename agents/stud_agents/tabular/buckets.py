@@ -129,14 +129,15 @@ def hand_class(cards: int, board: int, street: int) -> int:
 def exact_bucket(info: InfoState, game: Table) -> int:
     """A small game's ranks: so few cards make no flush."""
     bucket, ranks, slots = 0, count(game.deck) // 2, game.last_street - game.first_slot
-    for seat in range(2):
+    for seat in range(game.seats):
         for slot in range(game.first_slot, info.street):
             if info.cards[seat, slot] != UNKNOWN:
                 rank = (info.cards[seat, slot] >> 2) + ranks - 13
                 bucket |= 1 << ranks * (slots * seat + slot - game.first_slot) + rank
     # The seat decides who opens if the boards tie.
-    tied = info.cards[0, DOOR_SLOT] >> 2 == info.cards[1, DOOR_SLOT] >> 2 or slots > 3
-    return int(bucket | (info.position * tied) << 2 * slots * ranks)
+    tied = info.cards[0, DOOR_SLOT] >> 2 == info.cards[1, DOOR_SLOT] >> 2
+    may_tie = tied or slots > 3 or game.seats > 2
+    return int(bucket | (info.position * may_tie) << game.seats * slots * ranks)
 
 
 @compiled

@@ -45,13 +45,26 @@ def on_street(line: int, street: int) -> int:
 
 
 @compiled
+def both_rivals(first: int, second: int) -> int:
+    """Two lines of the three-handed micro game, as one. Heads-up the second is 0."""
+    return first | second << 2 * STREET_BITS
+
+
+@compiled
+def hashed(bucket: int, lines: int) -> int:
+    """A key for what has too many bits to be one."""
+    return int(np.int64(scramble(scramble(np.uint64(bucket)) + np.uint64(lines)))) | 1
+
+
+@compiled
 def deep_situation(game: Table, street: int, bucket: int, mine: int, theirs: int) -> int:
     """Where the stacks are too deep to matter, or the abstraction does not see them."""
+    if game.seats > 2:
+        return hashed(bucket, mine << 4 * STREET_BITS | theirs)
     if game.last_street == 4:
         return 1 + (bucket << 4 * STREET_BITS | mine << 2 * STREET_BITS | theirs)
-    if game.last_street == 5:  # too many bits, so a hash
-        lines = np.uint64(mine << 3 * STREET_BITS | theirs)
-        return int(np.int64(scramble(scramble(np.uint64(bucket)) + lines))) | 1
+    if game.last_street == 5:
+        return hashed(bucket, mine << 3 * STREET_BITS | theirs)
     # This street in full; of the earlier ones, the pot's size and who pressed on the last two.
     small_bets = last = before = 0
     for earlier in range(3, street):
@@ -117,7 +130,8 @@ def _situate(start: int, stop: int, compact: Array, games: Array, at: Array, *re
         narrow(choices[row], info.to_call, futile[row])
         deep = abstraction < 3 or min(info.stacks[0], info.stacks[1]) == at[0].scale
         left = MAX_CHIPS if deep else min(info.stacks[0] - info.to_call, info.stacks[1])
-        lines = line_of(info, 0), line_of(info, 1)
+        theirs = both_rivals(line_of(info, 1), line_of(info, 2) if game.seats > 2 else 0)
+        lines = line_of(info, 0), theirs
         keys[row] = situation(
             game, info.street, buckets[row], lines, (info.pot, info.to_call, left)
         )

@@ -173,7 +173,12 @@ def test_deep_dcfr_ends_by_learning_from_the_solver_and_resumes_within_that(tmp_
     assert late[0] < 0.85 * late[1]
 
 
-def test_mccfr_is_heads_up_only_and_leaves_no_folder(tmp_path):
+def test_mccfr_learns_the_three_handed_micro_game():
+    policy = learn("mccfr", Rules.micro(num_players=3), 3_000_000, short_stacks=0)
+    assert exploit(policy).msb_per_hand < 90  # from 819
+
+
+def test_mccfr_is_otherwise_heads_up_only_and_leaves_no_folder(tmp_path):
     with pytest.raises(ValueError, match="heads-up"):
         train("mccfr", rules=Rules(num_players=3), out=tmp_path / "run")
     assert not (tmp_path / "run").exists()

@@ -46,7 +46,6 @@ from stud_agents.settings import Batches, Between, Share, Weight
 from stud_env import BY_CALLER, Array, Policy, Rules, Tables, load_policy
 
 WATCHED = "value_loss", "entropy", "magnet_kl", "approx_kl", "clip_fraction"
-RAREST = 0.05  # an action's TD error is weighted as if it were at least this likely
 LESSONS_KEPT = 800_000
 
 Played = tuple[Rollout, Seen]
@@ -68,6 +67,9 @@ class Decisions(NamedTuple):
 
 
 class PPO(Algorithm):
+    shampoo = False  # in place of Adam
+    rarest = 0.05  # an action's TD error is weighted as if it were at least this likely
+
     @dataclass(frozen=True)
     class Settings(SelfPlaySettings):
         divided = "hands", "batch_size", "taught_spots"
@@ -114,8 +116,8 @@ class PPO(Algorithm):
         self.features = features or Features(rules, settings.features)
         self.network = Network.of(self.features.size, settings)
         self.critic = Critic.over(self.features.hidden_size, settings)
-        self.trainer = Trainer(self.network, settings)
-        self.critic_trainer = Trainer(self.critic, settings)
+        self.trainer = Trainer(self.network, settings, self.shampoo)
+        self.critic_trainer = Trainer(self.critic, settings, self.shampoo)
         self.magnet, self.past_self = deepcopy(self.network), deepcopy(self.network)
         self.pool: list[dict[str, Array]] = []
         self.lessons = Reservoir(LESSONS_KEPT if settings.taught_spots else 0, self.features.size)
@@ -180,7 +182,7 @@ class PPO(Algorithm):
         expected, chances = rollout.taken(worth), rollout.probabilities
         returns = rollout.returns(self.settings.trace, expected)
         td_errors, worth = returns - expected, worth.copy()
-        weights = 1 / np.maximum(rollout.taken(chances), RAREST)
+        weights = 1 / np.maximum(rollout.taken(chances), self.rarest)
         worth[np.arange(len(rollout)), rollout.actions] += weights * td_errors
         advantages = worth - np.vecdot(chances, worth)[:, None]
         seen = features, hidden, masks, pot_scales(pots, self.settings.pot_power)

@@ -27,10 +27,10 @@ def random_values(rules):
     return Values(FrozenNetwork([rng.normal(size=shape).astype(np.float32) for shape in shapes]))
 
 
-def expectations(rules, policy, values, told):
+def expectations(rules, policy, values, told, deals=None):
     """Over every deal and every line: the result, the estimate, and the mean square of the luck."""
     each = rules.hole_cards + rules.last_street - 2
-    deals = list(permutations(rules.deck, 2 * each))
+    deals = deals or list(permutations(rules.deck, 2 * each))
     tables = Tables(rules, len(deals))
     for index, cards in enumerate(deals):
         tables.place(index, Hand(rules, 0, cards=[cards[:each], cards[each:]]))
@@ -57,6 +57,16 @@ def test_the_exact_expectation_is_the_true_value_even_with_random_values(game, t
     assert 1000 * won == pytest.approx(walk_the_game([lopsided] * 2, rules).won[0], abs=1e-3)
     assert estimate == pytest.approx(won, abs=1e-6)
     assert spread > 1
+
+
+def test_with_raises_too_it_is_unbiased_after_each_first_deal_of_mini():
+    rules, rng = Rules.mini(), np.random.default_rng(0)
+    for _ in range(10):
+        a, b, c, d, *rest = rng.permutation(rules.deck).tolist()
+        deals = [(a, b, mine, c, d, theirs) for mine, theirs in permutations(rest, 2)]
+        won, estimate, spread = expectations(rules, lopsided, random_values(rules), True, deals)
+        assert estimate == pytest.approx(won, abs=1e-5)
+        assert spread > 1
 
 
 @pytest.mark.parametrize(

@@ -24,18 +24,18 @@ OUTSIDE = 1e-120  # the weight of a holding outside its range, so that such a ch
 
 
 @compiled
-def place_of(cards: int) -> int:
+def index_of(cards: int) -> int:
     """A number below 64**3 for a set of up to three cards."""
-    place = 0
+    index = 0
     while cards:
-        place, cards = 64 * place + first(cards), cards & cards - 1
-    return place
+        index, cards = 64 * index + first(cards), cards & cards - 1
+    return index
 
 
 @kernel
 def _tabulate(sets: Array, weights: Array, table: Array) -> None:
     for row, cards in enumerate(sets):
-        table[place_of(cards)] += weights[row]
+        table[index_of(cards)] += weights[row]
 
 
 @kernel
@@ -47,8 +47,8 @@ def _swap(start: Array, weights: Array, deck: int, swaps: int, seed: Seed, deals
             odds = 1.0
             for seat, cards in enumerate(start):
                 if count(cards & pair) == 1:
-                    odds *= weights[seat, place_of(cards ^ pair)] + OUTSIDE
-                    odds /= weights[seat, place_of(cards)] + OUTSIDE
+                    odds *= weights[seat, index_of(cards ^ pair)] + OUTSIDE
+                    odds /= weights[seat, index_of(cards)] + OUTSIDE
             for seat in range(len(start) if uniform(seed, 0, 0) < odds else 0):
                 start[seat] ^= pair * (count(start[seat] & pair) == 1)
         for seat, cards in enumerate(start):

@@ -17,7 +17,6 @@ from stud_agents.algorithms.rebuilding import Rebuilt, content_of, rebuild
 from stud_agents.search.agent import Solver
 from stud_agents.settings import Settings
 from stud_agents.table_mix import Coverage, misfits
-from stud_agents.tabular.by_depth import ByDepth
 from stud_env import Agent, Policy, Rules
 from stud_env.policies import SCRIPTED, check_game, name_of, rules_of_policy
 from stud_env.rules import MAX_SEATS
@@ -27,8 +26,7 @@ YARDSTICK = "yardstick"  # the opponent that scores are given against: it never 
 AGENT_FILE = "agent.safetensors"
 WEIGHTS = Path(__file__).parent / "weights"
 
-# Each shipped name, and its files. Of two for one variant, the first plays heads-up.
-# The hardest to exploit comes first, as docs/benchmarks.md measures it.
+# Each shipped name, and its files. `blueprint` is the first that plays the game.
 SHIPPED = {
     "deep-dcfr": (
         *("deep-dcfr", "deep-dcfr-razz", "deep-dcfr-hilo"),
@@ -36,11 +34,15 @@ SHIPPED = {
     ),
     "ppo": ("ppo", "ppo-razz", "ppo-hilo"),
     YARDSTICK: ("yardstick", "yardstick-razz", "yardstick-hilo"),
-    "mccfr": ("mccfr",),
+    "mccfr": ("mccfr", "mccfr-short"),
     "deep-cfr": ("deep-cfr",),
     "nfsp": ("nfsp",),
 }
-FOR_SHORT_STACKS = {"mccfr": "mccfr-short"}
+# What joins an agent's two files for a variant. Classes go by name, since torch is slow to import.
+JOINED_BY = {
+    "deep-dcfr": "stud_agents.neural.by_table_size:ByTableSize",
+    "mccfr": "stud_agents.tabular.by_depth:ByDepth",
+}
 KINDS = {
     "network": "stud_agents.neural.networks:NetworkPolicy",
     "seats": "stud_agents.neural.by_seat:BySeat",
@@ -75,16 +77,11 @@ def load_agent(name: str, rules: Rules) -> Policy | None:
         return None
     differences, path = _nearest(files, rules)
     check_game(name, differences)
-    pair = [file for file in files if _trained_on(file).variant == rules.variant]
-    if len(pair) == 2:
-        from stud_agents.neural.by_table_size import ByTableSize  # torch is slow to import
-
-        policy: Any = ByTableSize(*(_read(file, rules) for file in pair))
+    if name in JOINED_BY:
+        pair = [file for file in files if _trained_on(file).variant == rules.variant]
+        policy = resolve_name(JOINED_BY[name])(*(_read(file, rules) for file in pair))
     else:
         policy = _read(path, rules)
-    if name in FOR_SHORT_STACKS:
-        short = _read(WEIGHTS / f"{FOR_SHORT_STACKS[name]}.safetensors", rules)
-        policy = ByDepth(policy, short)
     policy.__name__ = name
     return cast(Policy, policy)
 

@@ -110,8 +110,9 @@ def test_a_thousand_hands_score_a_player_who_gives_only_its_actions():
     long = evaluate(["deep-cfr", "yardstick"], hands=40_000)
     assert (short.estimator, long.estimator) == ("aivat", "duplicate")
     assert short.results[0].ci95 < 90 < short.raw[0].ci95
-    difference = short.results[0] + long.results[0] * -1
-    assert abs(difference.msb_per_hand) < 1.5 * difference.ci95  # one seed in 20 is outside ci95
+    longer = evaluate([secretive, "yardstick"], hands=8000, estimator="aivat")  # to show a bias
+    difference = longer.results[0] + long.results[0] * -1
+    assert abs(difference.msb_per_hand) < difference.ci95
     assert long.raw == long.results
 
 

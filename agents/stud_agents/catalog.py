@@ -38,7 +38,8 @@ SHIPPED = {
     "deep-cfr": ("deep-cfr",),
     "nfsp": ("nfsp",),
 }
-# What joins an agent's two files for a variant. Classes go by name, since torch is slow to import.
+# What joins an agent's two files for a variant, which it is given in the order above.
+# Classes go by name, since torch is slow to import.
 JOINED_BY = {
     "deep-dcfr": "stud_agents.neural.by_table_size:ByTableSize",
     "mccfr": "stud_agents.tabular.by_depth:ByDepth",

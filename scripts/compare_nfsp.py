@@ -1,6 +1,7 @@
 """`plain-nfsp` beside OpenSpiel's NFSP in the micro game: scripts/compare_nfsp.py [DECISIONS]
 
-Both get the same decisions and settings, which are `plain-nfsp`'s defaults with a constant ε.
+Both get the same decisions and settings. They are `plain-nfsp`'s defaults, but with a constant ε,
+and with learning rates at which the curve falls within so short a run.
 OpenSpiel's needs `pip install open-spiel dm-tree`.
 """
 
@@ -21,12 +22,13 @@ from stud_agents.training.loop import using_threads
 from stud_env import NUM_ACTIONS, Array, Layout, Rules
 
 RULES, SEEDS, POINTS = Rules.micro(), range(5), 3
-SETTINGS = PlainNFSP.Settings()
+RATES = {"learning_rate": 0.1, "average_rate": 0.1}
+SETTINGS = PlainNFSP.Settings(**RATES)
 EPSILON = SETTINGS.exploration
 
 
 def ours(seed: int, decisions: int) -> list[float]:
-    settings = {"final_exploration": EPSILON, "reports": POINTS, "report_hands": 4, "threads": 1}
+    settings = {"final_exploration": EPSILON, "reports": POINTS, "report_hands": 4, **RATES}
     with tempfile.TemporaryDirectory() as out:
         run = train("plain-nfsp", rules=RULES, out=out, seed=seed, decisions=decisions, **settings)
         return [point["exploitability"] for point in run.report["curve"]]

@@ -11,9 +11,9 @@ from .measure.evaluation import evaluate as evaluate, report_card as report_card
 from .measure.exploitability.exploit import exploit as exploit
 from .measure.figures import Figure as Figure
 from .measure.tournaments import evaluate_tournaments as evaluate_tournaments
+from .neural.network_policy import NetworkPolicy as NetworkPolicy
 from .neural.networks import (
     Network as Network,
-    NetworkPolicy as NetworkPolicy,
     NetworkSettings as NetworkSettings,
     Trainer as Trainer,
 )

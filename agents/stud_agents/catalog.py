@@ -39,13 +39,13 @@ SHIPPED = {
     "nfsp": ("nfsp",),
 }
 # What joins an agent's two files for a variant, which it is given in the order above.
-# Classes go by name, since torch is slow to import.
+# Classes go by name, so that only the one that is needed is imported.
 JOINED_BY = {
     "deep-dcfr": "stud_agents.neural.by_table_size:ByTableSize",
     "mccfr": "stud_agents.tabular.by_depth:ByDepth",
 }
 KINDS = {
-    "network": "stud_agents.neural.networks:NetworkPolicy",
+    "network": "stud_agents.neural.network_policy:NetworkPolicy",
     "seats": "stud_agents.neural.by_seat:BySeat",
     "table": "stud_agents.tabular.table_policy:TablePolicy",
 }

@@ -25,7 +25,8 @@ import torch
 from stud_agents.algorithms import Algorithm
 from stud_agents.algorithms.distillation import Distillation
 from stud_agents.features.features import Features, Version
-from stud_agents.neural.networks import Critic, Network, NetworkPolicy, Trainer
+from stud_agents.neural.network_policy import NetworkPolicy
+from stud_agents.neural.networks import Critic, Network, Trainer
 from stud_agents.neural.regrets import match_regrets
 from stud_agents.neural.reservoir import imitation_loss
 from stud_agents.neural.rollouts import Rollout, Turn

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from stud_agents.features.features import Features
-from stud_agents.neural.networks import Network, NetworkPolicy, Trainer
+from stud_agents.neural.network_policy import NetworkPolicy
+from stud_agents.neural.networks import Network, Trainer
 from stud_agents.neural.reservoir import Reservoir, imitation_loss
 from stud_agents.neural.rollouts import Turn, roll_out
 from stud_agents.neural.self_play import SelfPlaySettings, coverage_of, deal_tables

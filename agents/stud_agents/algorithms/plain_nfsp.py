@@ -18,7 +18,8 @@ from torch import Tensor
 from stud_agents.algorithms import Algorithm
 from stud_agents.features.plain import PlainInputs
 from stud_agents.neural.by_seat import BySeat
-from stud_agents.neural.networks import MASKED, Network, NetworkPolicy, PerceptronSettings
+from stud_agents.neural.network_policy import NetworkPolicy
+from stud_agents.neural.networks import MASKED, Network, PerceptronSettings
 from stud_agents.neural.replay import ReplayBuffer
 from stud_agents.neural.reservoir import Reservoir, imitation_loss
 from stud_agents.neural.rollouts import LAST, Turn, roll_out

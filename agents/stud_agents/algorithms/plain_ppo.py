@@ -14,14 +14,8 @@ from torch import Tensor
 
 from stud_agents.algorithms import Algorithm
 from stud_agents.features.plain import PlainInputs
-from stud_agents.neural.networks import (
-    MASKED,
-    VALUE_SCALE,
-    Network,
-    NetworkPolicy,
-    PerceptronSettings,
-    Trainer,
-)
+from stud_agents.neural.network_policy import NetworkPolicy
+from stud_agents.neural.networks import MASKED, VALUE_SCALE, Network, PerceptronSettings, Trainer
 from stud_agents.neural.rollouts import Turn, roll_out
 from stud_agents.settings import Batches, Hands, Share, Weight
 from stud_env import Array, Rules, Tables

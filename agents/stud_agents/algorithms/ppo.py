@@ -23,14 +23,9 @@ from torch import Tensor
 from stud_agents.algorithms import Algorithm
 from stud_agents.algorithms.distillation import check_teachable, take_lessons
 from stud_agents.features.features import Features
-from stud_agents.neural.networks import (
-    MASKED,
-    VALUE_SCALE,
-    Critic,
-    Network,
-    NetworkPolicy,
-    Trainer,
-)
+from stud_agents.neural.frozen import FrozenNetwork
+from stud_agents.neural.network_policy import NetworkPolicy
+from stud_agents.neural.networks import MASKED, VALUE_SCALE, Critic, Network, Trainer
 from stud_agents.neural.reservoir import Reservoir, imitation_loss
 from stud_agents.neural.rollouts import Rollout, Turn
 from stud_agents.neural.self_play import (
@@ -118,7 +113,7 @@ class PPO(Algorithm):
         self.critic = Critic.over(self.features.hidden_size, settings)
         self.trainer = Trainer(self.network, settings, self.shampoo)
         self.critic_trainer = Trainer(self.critic, settings, self.shampoo)
-        self.magnet, self.past_self = deepcopy(self.network), deepcopy(self.network)
+        self.magnet, self.past_self = deepcopy(self.network), self.network.freeze()
         self.pool: list[dict[str, Array]] = []
         self.lessons = Reservoir(LESSONS_KEPT if settings.taught_spots else 0, self.features.size)
 
@@ -135,8 +130,7 @@ class PPO(Algorithm):
         settings = self.settings
         if len(self.pool) <= progress * settings.pool_size:
             self.pool.append(self.network.state())
-        self.past_self.restore(self.pool[rng.integers(len(self.pool))])
-        self.past_self.freeze()
+        self.past_self = FrozenNetwork(list(self.pool[rng.integers(len(self.pool))].values()))
         actor, critic, rollouts = self.network.snapshot(), self.critic, []
         for tables in deal_tables(settings, self.rules, rng):
             features = Features(tables.rules, settings.features)

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from stud_agents.neural.networks import NetworkPolicy
+from stud_agents.neural.network_policy import NetworkPolicy
 from stud_env import Array, CompactPolicy, Layout, Rules
 
 

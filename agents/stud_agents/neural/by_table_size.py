@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from stud_agents.neural.networks import NetworkPolicy
+from stud_agents.neural.network_policy import NetworkPolicy
 from stud_env import Array, Layout, Rules
 from stud_env.observation.fields import STACK_BYTES
 

@@ -5,6 +5,8 @@ also gets the same answer in any batch, and a single row does not wait for torch
 """
 
 from collections.abc import Sequence
+from itertools import product
+from typing import Self
 
 import numpy as np
 
@@ -77,8 +79,19 @@ class FrozenNetwork:
         self.weights = memory.view(np.float32).reshape(-1, LANES)
         """For each LANES outputs of each layer: a row for each input, and one for the bias."""
         np.concatenate(blocks, out=self.weights)
-        self.sizes = np.array([weights[0].shape[1], *map(len, weights)])
-        self._width = int(self.sizes.max()) + LANES
+        self.sizes = [weight.shape[1] for weight in weights]
+        """Of the input, and of each hidden layer."""
+        self._parameters, self._layers = parameters, np.array([*self.sizes, len(weights[-1])])
+        self._width = int(self._layers.max()) + LANES
+
+    def freeze(self) -> Self:
+        return self
+
+    def state(self) -> dict[str, Array]:
+        """The weights, as `Network.restore` takes them."""
+        layers = [*(f"hidden.{n}" for n in range(len(self.sizes) - 1)), "head"]
+        names = map(".".join, product(layers, ("weight", "bias")))
+        return dict(zip(names, self._parameters, strict=True))
 
     def probabilities(self, features: Array, masks: Array) -> Array:
         """[rows, actions]: the softmax of the scores, over the actions in the masks."""
@@ -88,7 +101,7 @@ class FrozenNetwork:
 
     def outputs(self, features: Array) -> tuple[Array, Array]:
         """Each action's score, and the last hidden layer."""
-        return self._run(features, np.empty((0, NUM_ACTIONS), np.bool_), self.sizes[-2])
+        return self._run(features, np.empty((0, NUM_ACTIONS), np.bool_), self.sizes[-1])
 
     def _run(self, features: Array, masks: Array, summary: int) -> tuple[Array, Array]:
         rows = len(features)
@@ -100,7 +113,7 @@ class FrozenNetwork:
             shape = min(TILE, rows), self._width
             lists = np.empty(shape, np.float32), np.empty(shape, np.int32), np.empty(TILE, np.intp)
             arrays = features, masks, *out, np.empty(shape, np.float32), *lists
-            _forward(start, stop, self.weights, self.sizes, *arrays)
+            _forward(start, stop, self.weights, self._layers, *arrays)
 
         in_parallel(forward, rows)
         return out

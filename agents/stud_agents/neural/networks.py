@@ -1,26 +1,23 @@
-"""The network that every torch learner uses, and the policy that it makes."""
+"""The network that every torch learner uses, and its optimiser."""
 
 from collections.abc import Iterable, Iterator
-from copy import copy, deepcopy
+from copy import deepcopy
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Annotated, Any, Generic, Self, TypeVar, cast, get_args
+from typing import Annotated, Any, Generic, Self, TypeVar, cast
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
-from stud_agents.features.features import Features, Version
-from stud_agents.features.plain import PLAIN, PlainInputs, inputs_of
+from stud_agents.features.features import Version
 from stud_agents.neural.devices import choose_device, has_bfloat16
 from stud_agents.neural.frozen import FrozenNetwork
 from stud_agents.neural.shampoo import Shampoo
 from stud_agents.settings import Between, Settings
-from stud_agents.table_mix import Coverage, TableSettings, misfits
-from stud_env import NUM_ACTIONS, Array, CompactPolicy, Rules
-from stud_env.policies import check_game, name_of
-from stud_env.rules import refuse_unknown
+from stud_agents.table_mix import TableSettings
+from stud_env import NUM_ACTIONS, Array
 
 MASKED = -1e9
 CRITIC_WIDTH = 64
@@ -64,7 +61,6 @@ class Network(nn.Module):
     def __init__(self, sizes: list[int], seed: int = 0, torch_defaults: bool = False) -> None:
         super().__init__()
         self.sizes, self.autocast = sizes, False
-        self._frozen: FrozenNetwork | None = None
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed)
             self.hidden = nn.ModuleList(nn.Linear(*shape) for shape in pairwise(sizes))
@@ -92,19 +88,16 @@ class Network(nn.Module):
         """Move to the settings' device, and compute in their precision."""
         device = choose_device(settings.device)
         self.autocast = settings.bfloat16 and has_bfloat16(device)
-        self._frozen = None
         return self.to(device)
 
-    def freeze(self) -> Self:
-        """For weights that will change no more: `probabilities` then runs without torch."""
-        self._frozen = FrozenNetwork(list(self.state().values()))
-        return self
+    def freeze(self) -> FrozenNetwork:
+        """A copy that cannot be trained, whose `probabilities` and `outputs` run without torch."""
+        return FrozenNetwork(list(self.state().values()))
 
     @torch.no_grad()
     def at_temperature(self, temperature: float) -> Self:
         """A copy whose scores are divided by it."""
         network = deepcopy(self)
-        network._frozen = None
         for weights in network.head.parameters():
             weights[:NUM_ACTIONS] /= temperature
         return network
@@ -116,7 +109,7 @@ class Network(nn.Module):
         """
         large = sum(map(torch.numel, self.parameters())) > LARGE
         on_gpu = large and self.head.weight.device.type != "cpu"
-        return self if on_gpu else FrozenNetwork(list(self.state().values()))
+        return self if on_gpu else self.freeze()
 
     @property
     def dtype(self) -> torch.dtype:
@@ -160,12 +153,10 @@ class Network(nn.Module):
         scores, value = self(features)
         return scores.masked_fill(~masks, MASKED).log_softmax(dim=1), value
 
+    @torch.no_grad()
     def probabilities(self, features: Array, masks: Array) -> Array:
         """[rows, actions]: the softmax of the scores, over the actions in the masks."""
-        if self._frozen is not None:
-            return self._frozen.probabilities(features, masks)
-        with torch.no_grad():
-            log_policy, _ = self.log_policy(self.tensor(features), self.tensor(masks))
+        log_policy, _ = self.log_policy(self.tensor(features), self.tensor(masks))
         return log_policy.exp().cpu().numpy()
 
     @torch.no_grad()
@@ -180,7 +171,6 @@ class Network(nn.Module):
 
     def restore(self, arrays: dict[str, Array]) -> None:
         """Take up the weights that `state` gave."""
-        self._frozen = None
         self.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
 
 
@@ -256,48 +246,3 @@ class Trainer(Generic[N]):
         self.optimiser.load_state_dict(
             self.optimiser.state_dict() | {"state": dict(enumerate(moments))}
         )
-
-
-class NetworkPolicy(CompactPolicy):
-    """Plays by the softmax of a network's scores. It may play the tables of its `coverage` too."""
-
-    kind = "network"
-
-    def __init__(
-        self, features: Features | PlainInputs, network: Network, coverage: Coverage | None = None
-    ) -> None:
-        self.rules, self.features = features.rules, features
-        self.network, self.coverage = network, coverage
-        self.ignores_order = self.ignores_suits = isinstance(features, Features)
-
-    def snapshot(self) -> Self:
-        """A copy that plays faster, and that further training leaves as it is."""
-        policy = copy(self)
-        policy.network = deepcopy(self.network).freeze()
-        return policy
-
-    def play(self, compact: Array, masks: Array) -> Array:
-        """[n, 7] action probabilities, for compact observations and their masks."""
-        return self.network.probabilities(*self.features(compact, masks))
-
-    def for_rules(self, rules: Rules) -> Self:
-        """The same network at another table, or a ValueError if it was not trained for that."""
-        check_game(name_of(self), misfits(self.rules, rules, self.coverage))
-        policy = copy(self)
-        policy.rules, policy.features = rules, inputs_of(rules, self.features.version)
-        return policy
-
-    def content(self) -> dict[str, Any]:
-        """What an agent's file holds."""
-        network = {"sizes": self.network.sizes, "weights": self.network.state()}
-        return network | {"features": self.features.version, "coverage": self.coverage}
-
-    @classmethod
-    def from_content(cls, rules: Rules, content: dict[str, Any]) -> Self:
-        """The policy that `content` describes."""
-        known = map(str, (PLAIN, *get_args(Version)))
-        refuse_unknown("version of the features", [str(content["features"])], known)
-        network = Network(content["sizes"])
-        network.restore(content["weights"])
-        coverage = content["coverage"] and Coverage(*content["coverage"])
-        return cls(inputs_of(rules, content["features"]), network.freeze(), coverage)

@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -177,3 +179,11 @@ def test_at_eight_seats_a_hint_fits_on_the_screen():
     assert len(lines) + table_and_menus <= 24
     assert max(map(len, lines)) <= 80
     assert "solver 1 (Qd) probably holds" in lines[-2]
+
+
+@pytest.mark.slow
+def test_advice_at_a_full_table_does_not_wait_for_torch_to_load():
+    spot = "2c vs Kd vs 3s vs [8h 9s] Tc vs 4c vs 2s vs 3d vs 4d: bring-in, complete, fold"
+    script = "import sys, stud_agents.cli as c; c.main(); sys.exit('torch' in sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script, "advise", spot], capture_output=True)
+    assert (done.returncode, b"deep-dcfr, plays on" in done.stdout) == (0, True)

@@ -97,7 +97,9 @@ def test_shampoo_fits_overlapping_inputs_sooner_than_adam():
 
 
 def test_a_snapshot_gives_the_networks_outputs():
-    network = load_policy("yardstick").network
+    stored = load_policy("yardstick").network
+    network = Network(stored.sizes)
+    network.restore(stored.state())
     features = np.random.default_rng(0).integers(256, size=(40, network.sizes[0]), dtype=np.uint8)
     for fast, slow in zip(
         network.snapshot().outputs(features), network.outputs(features), strict=True

@@ -16,7 +16,8 @@ from stud_agents.features.features import Version
 from stud_agents.features.plain import inputs_of
 from stud_agents.measure.luck.values import Positions, Values, positions_at, values_file
 from stud_agents.neural.frozen import FrozenNetwork
-from stud_agents.neural.networks import Network, NetworkPolicy, Trainer
+from stud_agents.neural.network_policy import NetworkPolicy
+from stud_agents.neural.networks import Network, Trainer
 from stud_agents.neural.rollouts import Rollout, Turn, roll_out
 from stud_agents.neural.self_play import SelfPlaySettings, deal_tables
 from stud_agents.training.loop import Progress, learn

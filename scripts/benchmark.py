@@ -326,6 +326,7 @@ def main() -> None:
     parser.add_argument("--against", type=lambda path: Path(path).resolve(), metavar="CHECKOUT")
     parser.add_argument("--commands", action="store_true", help="time whole commands instead")
     parser.add_argument("--training", action="store_true", help="time training instead")
+    parser.add_argument("--device", help="with --training, compare this one with the processor")
     parser.add_argument("--serve", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     timers: list[Callable[[str], float]] = [Timer(options.seconds)]
@@ -335,12 +336,14 @@ def main() -> None:
         return
     print(f"{platform.machine()}, {CORES} cores, Python {platform.python_version()}\n")
     if options.training:
-        from benchmark_training import compare_training  # which another checkout may not support
+        import benchmark_training as training  # which another checkout may not support
 
         def stud(command: str, checkout: Path) -> float:
             return seconds_to_run("-P", "-m", "stud_agents", *command.split(), checkout=checkout)
 
-        return compare_training(stud, HERE, options.against, LIMIT_HOLDEM)
+        if options.device:
+            return training.compare_devices(stud, HERE, options.device)
+        return training.compare_training(stud, HERE, options.against, LIMIT_HOLDEM)
     if options.commands:
         return compare_commands(options.against or parser.error("--commands needs --against"))
 

@@ -30,6 +30,11 @@ COMMANDS = {
     "stud train deep-cfr": 2_000_000,
 }
 PEER_SECONDS = 8
+ON_DEVICES = {
+    FIRST: 6_000_000,
+    "stud train --threads 1": 1_000_000,
+    "stud train --width 1024 --hands 32768 --batch-size 12288": 2_000_000,
+}
 
 
 def rate_of(command: str, decisions: int, stud: Stud, checkout: Path) -> float:
@@ -104,3 +109,11 @@ def compare_training(stud: Stud, here: Path, against: Path | None, limit_holdem:
     for name, rate in rates.items():
         print(f"{name:<28}{rate:>10,.0f}/s  `{FIRST}` is {rates[FIRST] / rate:.2f} × as fast")
     print(f"\n{__doc__.split(chr(10), 2)[2]}")
+
+
+def compare_devices(stud: Stud, here: Path, device: str) -> None:
+    for command, size in ON_DEVICES.items():
+        cpu, other = (
+            rate_of(f"{command} --device {on}", size, stud, here) for on in ("cpu", device)
+        )
+        print(f"{command:<58}{other:>10,.0f}/s  {other / cpu:.2f} × the processor's", flush=True)

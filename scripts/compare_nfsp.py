@@ -12,7 +12,7 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 from open_spiel.python import rl_environment
-from open_spiel.python.pytorch import nfsp
+from open_spiel.python.pytorch import dqn, nfsp
 
 import stud_env.openspiel  # noqa: F401  (registers the games)
 from stud_agents import exploit, train
@@ -21,7 +21,7 @@ from stud_agents.measure.intervals import ci95, plus_minus
 from stud_agents.training.loop import using_threads
 from stud_env import NUM_ACTIONS, Array, Layout, Rules
 
-RULES, SEEDS, POINTS = Rules.micro(), range(5), 3
+RULES, POINTS = Rules.micro(), 3
 RATES = {"learning_rate": 0.1, "average_rate": 0.1}
 SETTINGS = PlainNFSP.Settings(**RATES)
 EPSILON = SETTINGS.exploration
@@ -56,6 +56,11 @@ def theirs(seed: int, decisions: int) -> Iterator[float]:
         )
         for seat in range(2)
     ]
+    # Its seed does not reach its best responses, which would start alike in every seat and run.
+    for seat, agent in enumerate(agents):
+        first = dqn.MLP(layout.size, layers, NUM_ACTIONS, seed=10 * seed + 5 * seat + 3)
+        for network in agent._rl_agent._q_network, agent._rl_agent._target_q_network:
+            network.load_state_dict(first.state_dict())
 
     @torch.no_grad()
     def average(observations: Array, masks: Array) -> Array:
@@ -78,8 +83,8 @@ def theirs(seed: int, decisions: int) -> Iterator[float]:
 
 if __name__ == "__main__":
     decisions = int(sys.argv[1]) if sys.argv[1:] else 300_000
-    for name, learner in ("plain-nfsp", ours), ("OpenSpiel's NFSP", theirs):
+    for name, learner, seeds in ("plain-nfsp", ours, 15), ("OpenSpiel's NFSP", theirs, 5):
         with using_threads(1):
-            curves = np.array([[*learner(seed, decisions)] for seed in SEEDS])
+            curves = np.array([[*learner(seed, decisions)] for seed in range(seeds)])
         cells = (plus_minus(point.mean(), ci95(point), sign="") for point in curves.T)
-        print(f"| {name} |", *map("{} |".format, cells), flush=True)
+        print(f"| {name} | {seeds} |", *map("{} |".format, cells), flush=True)

@@ -13,7 +13,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from stud_agents import storage
 from stud_agents.experiments.protocol import RULES, VERSION, follows_protocol
-from stud_agents.training.recipes import Source
+from stud_agents.training.recipes import RECIPES, Source
 from stud_agents.training.runs import MEASURES, Run, runs_in
 from stud_env.files import read_text, replacing
 
@@ -124,7 +124,7 @@ def write_curves(path: Path, curves: Iterable[Curve]) -> None:
             about |= {"format": storage.CURVES.version, "settings": json.dumps(settings)}
             about |= origin._asdict() | {"uses_model": int(origin.uses_model)}
             about |= {"commit": origin.commit and f"'{origin.commit}"}  # which may be all digits
-            table.writerows(about | point for point in points)
+            table.writerows(about | p | {"decisions": round(p["decisions"])} for p in points)
 
 
 def _as_text(cell: str) -> str:
@@ -135,6 +135,8 @@ def _as_text(cell: str) -> str:
 def read_curves(path: Path) -> list[Curve]:
     """Settings that the file lacks come from the run beside it that matches."""
     curves = _read_table(path)
+    if path.resolve().parent == RECIPES.resolve():  # so that no other run is averaged with these
+        return [curve._replace(settings=curve.settings | {SOURCE: path.stem}) for curve in curves]
     if all(curve.settings for curve in curves):
         return curves
 

@@ -35,7 +35,8 @@ def results_tables(
     for (game, measure), rows in panels.items():
         what = "Exact exploitability" if measure == "exploitability" else f"Won {MEASURES[measure]}"
         caption = f"{what} in msb/hand, with 95% intervals across seeds. Game: {game}"
-        headings, *cells = _cells([*rows.values()], _of_random_play(games[game], measure))
+        by_track = sorted(rows.values(), key=lambda row: row[0].origin.track != "plain")
+        headings, *cells = _cells(by_track, _of_random_play(games[game], measure))
         parts += [_sentence(caption, markup), _table(headings, cells, markup)]
     return "\n\n".join(parts) + "\n"
 

@@ -14,8 +14,7 @@ from stud_agents import evaluate, exploit, plot, resume, storage, sweep, train
 from stud_agents.algorithms.states import packed, unpacked
 from stud_agents.cli import main
 from stud_agents.experiments.curves import curves_in
-from stud_agents.experiments.sweep_plans import plan
-from stud_agents.training.recipes import Recipe, read_config
+from stud_agents.training.recipes import Recipe
 from stud_agents.training.runs import Run
 from stud_env import Rules
 
@@ -199,20 +198,6 @@ def test_a_sweep_sets_it_beside_ours_and_among_stored_curves():
     assert len({curve.name for curve in curves_in(runs)}) == 3
     plot(["second", *runs], "curves.png", "cpu_seconds")
     assert Path("curves.png").stat().st_size > 10_000
-
-
-def test_the_benchmarks_stored_curves_are_those_of_its_config():
-    config = read_config("benchmark")
-    stored = curves_in([Path(__file__).parents[3] / "configs" / config["baselines"]])
-    recipes = [recipe for row in plan(config).values() for recipe in row]
-    assert len(recipes) == 3 * 4 * 5
-    ends = {curve[:3]: curve.points[-1]["decisions"] for curve in stored}
-    settings = {curve[:3]: curve.settings for curve in stored}
-    for recipe in recipes:
-        wanted, _ = storage.split_retired(recipe.values() | {"from": "benchmark"}, ())
-        assert settings[str(recipe.rules), recipe.algorithm, wanted.pop("seed")] == wanted
-        end = ends[str(recipe.rules), recipe.algorithm, recipe.settings.seed]
-        assert 1 <= end / recipe.settings.decisions < 1.2
 
 
 @pytest.mark.slow

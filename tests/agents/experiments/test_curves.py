@@ -38,7 +38,8 @@ def lines(monkeypatch):
 
 
 def mine(path, score, seeds=(0, 1), name="ppo", **changes):
-    settings = {k: v for k, v in PPO[0].settings.items() if k != "from"} | changes
+    settings = {k: v for k, v in PPO[0].settings.items() if k != "from"}
+    settings |= {"metered": False} | changes
     times = [dict.fromkeys(["decisions", "seconds", "cpu_seconds"], at) for at in (1, 2)]
     points = [time | {"exploitability": score} for time in times]
     curve = PPO[0]._replace(name=name, points=points, settings=settings)
@@ -62,8 +63,9 @@ def test_the_same_seed_with_other_scores_is_another_experiment(lines):
 
 def test_a_users_ppo_stays_out_of_the_stored_baseline(lines):
     write_curves(Path("stored.csv"), PPO)
-    drawn = lines("stored.csv", mine("a.csv", 10, (8, 9)))
-    assert drawn == {"ppo from=benchmark": lines("stored.csv")["ppo"], "ppo": [10, 10]}
+    drawn = lines("stored.csv", mine("a.csv", 10, (8, 9), metered=True))
+    stored = lines("stored.csv")["ppo (open)"]
+    assert drawn == {"ppo from=benchmark (open)": stored, "ppo (open)": [10, 10]}
 
 
 def test_files_without_settings_take_those_of_their_runs_or_stay_apart(lines):
@@ -87,7 +89,8 @@ def test_two_real_sweeps_are_told_apart(lines):
 
 @pytest.mark.parametrize("delimiter", ",;\t")
 def test_a_spreadsheet_may_sort_it_and_save_it_its_own_way(delimiter):
-    with BENCHMARK.open(newline="") as file:
+    write_curves(Path("clean.csv"), [c for c in read_curves(BENCHMARK) if c.seed == 0])
+    with open("clean.csv", newline="") as file:
         header, *rows = csv.reader(file)
     rows.sort(key=lambda row: row[header.index("exploitability")])
     for row in rows:
@@ -96,7 +99,7 @@ def test_a_spreadsheet_may_sort_it_and_save_it_its_own_way(delimiter):
         rows = [[re.sub(r"^(\d+)\.(\d+)$", r"\1,\2", cell) for cell in row] for row in rows]
     with open("saved.csv", "w", newline="", encoding="utf-8-sig") as file:
         csv.writer(file, delimiter=delimiter).writerows([["My curves"], [], header, *rows])
-    assert read_curves(Path("saved.csv")) == read_curves(BENCHMARK)
+    assert read_curves(Path("saved.csv")) == read_curves(Path("clean.csv"))
 
 
 def test_a_name_that_is_retyped_in_one_row_splits_no_curve(lines):

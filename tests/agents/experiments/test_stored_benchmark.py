@@ -1,0 +1,73 @@
+"""The baselines' stored curves are what the benchmark's command gives."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from stud_agents import sweep, train
+from stud_agents.experiments import protocol
+from stud_agents.experiments.curves import curves_in, read_curves
+from stud_agents.experiments.sweep_plans import plan
+from stud_agents.training.recipes import RECIPES, read_config
+from stud_env import Rules
+
+RELEASED = Path(__file__).parents[2] / "released" / "dfba083" / "benchmark"
+MICRO = str(Rules.micro())
+
+
+@pytest.fixture(scope="module")
+def stored():
+    return {curve[:3]: curve for curve in read_curves(RECIPES / "benchmark.csv")}
+
+
+def scores(curve):
+    return np.array([(point["decisions"], point[curve.measure]) for point in curve.points])
+
+
+def test_each_stored_game_has_every_run_of_the_config_from_one_commit(stored):
+    games = {game for game, _, _ in stored}
+    recipes = [recipe for row in plan(read_config("benchmark")).values() for recipe in row]
+    wanted = {(str(r.rules), r.algorithm, r.settings.seed): r for r in recipes}
+    assert len(wanted) == 5 * 8 * 5
+    assert set(stored) == {key for key in wanted if key[0] in games} != set()
+    for key, curve in stored.items():
+        settings = wanted[key].values() | {"from": "benchmark"}
+        assert curve.settings | {"seed": curve.seed} == settings
+        assert len(curve.points) == wanted[key].settings.reports
+        assert curve.origin.protocol == protocol.VERSION
+    (commit,) = {curve.origin.commit for curve in stored.values()}
+    assert int(commit, 16)  # so it is not marked as edited
+
+
+@pytest.mark.slow
+def test_a_cell_that_is_run_again_gives_its_stored_curve(stored, tmp_path):
+    sweep("benchmark", tmp_path, algorithms=["mccfr"], games=["micro"], seeds=[3])
+    (again,) = (curve for curve in curves_in([tmp_path]) if curve.name == "mccfr")
+    assert again.origin.protocol == protocol.VERSION
+    assert scores(again) == pytest.approx(scores(stored[MICRO, "mccfr", 3]), rel=1e-3)
+
+
+@pytest.mark.slow
+def test_a_networks_first_point_is_among_the_stored_seeds(stored, tmp_path):
+    """Torch rounds differently on other processors, and training then takes another course."""
+
+    def stop(run, progress):
+        if progress.curve:
+            raise InterruptedError(progress.curve[0]["exploitability"])
+
+    (recipe,) = plan(read_config("benchmark"), ["deep-cfr"], ["micro"], [0])["micro: deep-cfr"]
+    with pytest.raises(InterruptedError) as stopped:
+        train(rules=recipe.rules, out=tmp_path, watch=stop, **recipe.values())
+    firsts = [scores(stored[MICRO, "deep-cfr", seed])[0, 1] for seed in protocol.SEEDS]
+    assert min(firsts) / 1.5 < stopped.value.args[0] < max(firsts) * 1.5
+
+
+@pytest.mark.slow
+def test_the_last_releases_benchmark_still_runs_and_keeps_to_its_own_curves(tmp_path):
+    quick = {"algorithms": ["mccfr"], "games": ["micro"], "seeds": [0], "decisions": 5000}
+    for config, protocols in (RELEASED / "benchmark.toml", {0}), ("benchmark", {1}):
+        sweep(config, tmp_path, **quick)
+        baselines = [c for c in curves_in([tmp_path]) if c.points[-1]["decisions"] >= 10**6]
+        assert {curve.origin.protocol for curve in baselines} == protocols
+    assert len(read_curves(RELEASED / "benchmark.csv")) == 3 * 4 * 5

@@ -113,7 +113,7 @@ class PPO(Algorithm):
         self.critic = Critic.over(self.features.hidden_size, settings)
         self.trainer = Trainer(self.network, settings, self.shampoo)
         self.critic_trainer = Trainer(self.critic, settings, self.shampoo)
-        self.magnet, self.past_self = deepcopy(self.network), self.network.freeze()
+        self.magnet = deepcopy(self.network)
         self.pool: list[dict[str, Array]] = []
         self.lessons = Reservoir(LESSONS_KEPT if settings.taught_spots else 0, self.features.size)
 
@@ -130,22 +130,22 @@ class PPO(Algorithm):
         settings = self.settings
         if len(self.pool) <= progress * settings.pool_size:
             self.pool.append(self.network.state())
-        self.past_self = FrozenNetwork(list(self.pool[rng.integers(len(self.pool))].values()))
+        past_self = FrozenNetwork(list(self.pool[rng.integers(len(self.pool))].values()))
         actor, critic, rollouts = self.network.snapshot(), self.critic, []
         for tables in deal_tables(settings, self.rules, rng):
             features = Features(tables.rules, settings.features)
-            seats = self.seat(tables, features, rng)
+            seats = self.seat(tables, features, past_self, rng)
             rollouts.append(
                 play_for_critic(tables, features, actor, critic, self.behave, rng, *seats)
             )
         return rollouts
 
     def seat(
-        self, tables: Tables, features: Features, rng: np.random.Generator
+        self, tables: Tables, features: Features, past_self: FrozenNetwork, rng: np.random.Generator
     ) -> tuple[Array, list[Policy]]:
         """The learner takes every seat of a self-play table, and one seat of any other."""
         settings, seats = self.settings, tables.rules.num_players
-        opponents: list[Policy] = [NetworkPolicy(features, self.past_self)]
+        opponents: list[Policy] = [NetworkPolicy(features, past_self)]
         opponents += [load_policy(name, tables.rules) for name in SPARRING]
         shares = [settings.pool_share] + [settings.sparring_share / len(SPARRING)] * len(SPARRING)
         players = np.searchsorted(np.cumsum(shares), rng.random(len(tables)), side="right")

@@ -135,10 +135,10 @@ def _as_text(cell: str) -> str:
 def read_curves(path: Path) -> list[Curve]:
     """Settings that the file lacks come from the run beside it that matches."""
     curves = _read_table(path)
-    if path.resolve().parent == RECIPES.resolve():  # so that no other run is averaged with these
-        return [curve._replace(settings=curve.settings | {SOURCE: path.stem}) for curve in curves]
     if all(curve.settings for curve in curves):
-        return curves
+        # No other run is averaged with those that we ship.
+        source = {SOURCE: path.stem} if path.resolve().parent == RECIPES.resolve() else {}
+        return [curve._replace(settings=curve.settings | source) for curve in curves]
 
     def key(curve: Curve) -> object:
         return curve.game, curve.seed, curve.scores, round(curve.points[-1]["seconds"], 4)

@@ -76,6 +76,12 @@ def test_files_without_settings_take_those_of_their_runs_or_stay_apart(lines):
     assert {"mccfr from=a.csv", "mccfr from=b.csv"} < set(lines("a.csv", "b.csv"))
 
 
+def test_a_file_without_settings_keeps_its_algorithms_apart_among_the_shipped_ones(monkeypatch):
+    released = OLD_SWEEP.with_name("benchmark")
+    monkeypatch.setattr("stud_agents.experiments.curves.RECIPES", released)
+    assert len({curve.experiment for curve in read_curves(released / "benchmark.csv")}) == 3 * 4
+
+
 @pytest.mark.slow
 def test_two_real_sweeps_are_told_apart(lines):
     for deals in 2, 3:
@@ -89,7 +95,7 @@ def test_two_real_sweeps_are_told_apart(lines):
 
 @pytest.mark.parametrize("delimiter", ",;\t")
 def test_a_spreadsheet_may_sort_it_and_save_it_its_own_way(delimiter):
-    write_curves(Path("clean.csv"), [c for c in read_curves(BENCHMARK) if c.seed == 0])
+    shutil.copy(BENCHMARK, "clean.csv")
     with open("clean.csv", newline="") as file:
         header, *rows = csv.reader(file)
     rows.sort(key=lambda row: row[header.index("exploitability")])

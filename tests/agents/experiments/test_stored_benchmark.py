@@ -35,6 +35,7 @@ def test_each_stored_game_has_every_run_of_the_config_from_one_commit(stored):
         settings = wanted[key].values() | {"from": "benchmark"}
         assert curve.settings | {"seed": curve.seed} == settings
         assert len(curve.points) == wanted[key].settings.reports
+        assert 1 <= curve.points[-1]["decisions"] / wanted[key].settings.decisions < 1.2
         assert curve.origin.protocol == protocol.VERSION
     (commit,) = {curve.origin.commit for curve in stored.values()}
     assert int(commit, 16)  # so it is not marked as edited

@@ -6,7 +6,7 @@ import sys
 from importlib import import_module
 
 COMMANDS = {
-    "train": "Train an agent: deep-dcfr, ppo, nfsp, deep-cfr, mccfr, or your own",
+    "train": "Train an agent, by one of our algorithms or your own",
     "eval": "Play agents against each other on duplicate deals",
     "exploit": "Measure what a best response wins from an agent",
     "sweep": "Train algorithms × settings × seeds, here or on a Ray cluster",

@@ -12,10 +12,12 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
 
 from stud_agents import storage
+from stud_agents.algorithms import Track
 from stud_agents.experiments.protocol import RULES, VERSION, follows_protocol
 from stud_agents.training.recipes import RECIPES, Source
 from stud_agents.training.runs import MEASURES, Run, runs_in
 from stud_env.files import read_text, replacing
+from stud_env.rules import refuse_unknown
 
 Clock = Literal["decisions", "seconds", "cpu_seconds"]
 Points = list[dict[str, float]]
@@ -195,6 +197,7 @@ def _read_row(row: dict[str, str], delimiter: str) -> Curve:
     point = {key: _number(key, row[key], delimiter) for key in [*get_args(Clock), *measures]}
     game, name, commit = (row[key].removeprefix("'") for key in ("game", "name", "commit"))
     origin = Origin(row["track"].lower(), bool(int(uses_model or 0)), int(protocol or 0), commit)
+    refuse_unknown("track", filter(None, [origin.track]), get_args(Track))
     return Curve(game, name, int(seed), [point], dict(json.loads(row["settings"])), origin)
 
 

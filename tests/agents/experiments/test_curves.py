@@ -127,6 +127,7 @@ def test_a_name_stays_text(name):
         (",10,", ",nan,", "a.csv:2: .* exploitability must be a plain number, not 'nan'"),
         (",10,", ',"1,234",', "must be a plain number, not '1,234'"),
         (",2,2,2,", ",1,2,2,", "a.csv:3: .* ppo has two points at 1 decisions"),
+        (",open,", ",opne,", "a.csv:2: .* unknown track 'opne'; did you mean 'open'"),
         ("seed,", "sown,", "it lacks 'seed'"),
     ],
 )

@@ -196,6 +196,8 @@ def _read_row(row: dict[str, str], delimiter: str) -> Curve:
         raise ValueError(f"a row has one of {', '.join(MEASURES)}")
     point = {key: _number(key, row[key], delimiter) for key in [*get_args(Clock), *measures]}
     game, name, commit = (row[key].removeprefix("'") for key in ("game", "name", "commit"))
+    if not (game and name):
+        raise ValueError("a row has a game and a name")
     origin = Origin(row["track"].lower(), bool(int(uses_model or 0)), int(protocol or 0), commit)
     refuse_unknown("track", filter(None, [origin.track]), get_args(Track))
     return Curve(game, name, int(seed), [point], dict(json.loads(row["settings"])), origin)

@@ -128,6 +128,7 @@ def test_a_name_stays_text(name):
         (",10,", ',"1,234",', "must be a plain number, not '1,234'"),
         (",2,2,2,", ",1,2,2,", "a.csv:3: .* ppo has two points at 1 decisions"),
         (",open,", ",opne,", "a.csv:2: .* unknown track 'opne'; did you mean 'open'"),
+        (",ppo,", ",,", "a.csv:2: .* a row has a game and a name"),
         ("seed,", "sown,", "it lacks 'seed'"),
     ],
 )

@@ -13,7 +13,7 @@ from stud_agents.training.recipes import RECIPES, read_config
 from stud_env import Rules
 
 RELEASED = Path(__file__).parents[2] / "released" / "dfba083" / "benchmark"
-MICRO = str(Rules.micro())
+MICRO, FULL = str(Rules.micro()), str(Rules(num_players=2))
 
 
 @pytest.fixture(scope="module")
@@ -25,16 +25,16 @@ def scores(curve):
     return np.array([(point["decisions"], point[curve.measure]) for point in curve.points])
 
 
-def test_each_stored_game_has_every_run_of_the_config_from_one_commit(stored):
-    games = {game for game, _, _ in stored}
+def test_every_run_of_the_config_is_stored_from_one_commit(stored):
     recipes = [recipe for row in plan(read_config("benchmark")).values() for recipe in row]
     wanted = {(str(r.rules), r.algorithm, r.settings.seed): r for r in recipes}
     assert len(wanted) == 5 * 8 * 5
-    assert set(stored) == {key for key in wanted if key[0] in games} != set()
+    assert set(stored) == set(wanted)
     for key, curve in stored.items():
         settings = wanted[key].values() | {"from": "benchmark"}
         assert curve.settings | {"seed": curve.seed} == settings
-        assert len(curve.points) == wanted[key].settings.reports
+        long_iterations = key[:2] == (FULL, "mccfr")  # each of which spans two reports
+        assert len(curve.points) == (5 if long_iterations else wanted[key].settings.reports)
         assert 1 <= curve.points[-1]["decisions"] / wanted[key].settings.decisions < 1.2
         assert curve.origin.protocol == protocol.VERSION
     (commit,) = {curve.origin.commit for curve in stored.values()}

@@ -15,7 +15,7 @@ from stud_agents.training.runs import Run
 from stud_env.history import read_hands
 
 RELEASED = Path(__file__).parents[1] / "released"
-RELEASES = "eea0223", "dfba083"
+RELEASES = "eea0223", "dfba083", "91c175a"
 MEASURED = {
     f"{release}/{name}": figures
     for release in RELEASES
@@ -38,14 +38,14 @@ def against_call(agent):
 
 def test_every_format_is_migrated_as_it_is_read():
     """The quick case: it plays no hand, and so compiles nothing."""
-    first, second = (Run(RELEASED / release / "ppo-run") for release in RELEASES)
+    first, second = (Run(RELEASED / release / "ppo-run") for release in RELEASES[:2])
     # The first release's config is silent about these, and their defaults have changed since.
     for run, expected in (first, (1, 0, 0)), (second, (2, 0.15, 0.7)):
         settings = run.recipe.settings
         assert (settings.features, settings.short_stacks, settings.pot_power) == expected
         agent = storage.load(run.agent_file, storage.AGENT)
         assert (agent["features"], agent["any_table"]) == (settings.features, False)
-    assert len(STOPPED) == 11
+    assert len(STOPPED) == 16
     assert all(has_more_to_do(Run(RELEASED / name)) for name in STOPPED)
     curves = curves_in([RELEASED / "dfba083" / "sweep"])
     names = ["mccfr", "tally:Tally stride=100", "tally:Tally stride=50"]
@@ -81,6 +81,15 @@ def test_a_stopped_run_resumes_where_it_was(name, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("name", [name for name in STOPPED if name.startswith("91c175a")])
+def test_the_last_releases_runs_end_where_it_would_have_ended_them(name, tmp_path):
+    run = resume(shutil.copytree(RELEASED / name, tmp_path / "run"))
+    assert getattr(run.recipe.settings, "workers", 1) == 1 + ("deep-dcfr" in name)
+    won = against_call(run)  # another processor may round otherwise
+    assert won.msb_per_hand == pytest.approx(MEASURED[name]["resumed_against_call"], abs=won.ci95)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("release", RELEASES)
 def test_a_sweep_keeps_its_finished_runs(release, tmp_path):
     out = shutil.copytree(RELEASED / release / "sweep", tmp_path / "sweep")
@@ -88,8 +97,9 @@ def test_a_sweep_keeps_its_finished_runs(release, tmp_path):
     rows = sweep(RELEASED / release / "sweep.toml", out)
     assert rows[0].runs == before[0]["runs"]
     assert {name: list(score) for name, score in rows[0].scores.items()} == before[0]["scores"]
-    for row, old in zip(rows[1:], before[1:], strict=True):  # a plug-in's, whose code is not known
-        assert not set(row.runs) & set(old["runs"])
+    for row, old in zip(rows[1:], before[1:], strict=True):  # a plug-in's
+        code_is_known = release == "91c175a"
+        assert set(row.runs) & set(old["runs"]) == (set(old["runs"]) if code_is_known else set())
         assert all(Run(out / run).finished for run in old["runs"])
 
 
@@ -101,8 +111,8 @@ def test_a_run_with_several_holdings_is_never_taken_for_one_with_one():
 @pytest.mark.slow
 @pytest.mark.parametrize("release", RELEASES)
 def test_its_curves_plot(release, tmp_path):
-    names = "ppo-run", "nfsp-run", "deep-cfr-run", "sweep"
-    folders = [str(RELEASED / release / name) for name in names]
+    runs = [RELEASED / name for name in STOPPED if name.startswith(release)]
+    folders = [*(str(run) for run in runs if Run(run).report["curve"]), f"{RELEASED}/{release}/sweep"]
     assert main(["plot", *folders, "--out", str(tmp_path / "curves.svg")]) == 0
     assert "nfsp-run" in (tmp_path / "curves.svg").read_text()
 

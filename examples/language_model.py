@@ -31,6 +31,7 @@ def replies_of(name: str) -> Callable[[str], str]:
 
 def main(model: str = "google/flan-t5-small", hands: int = 200) -> None:
     player = text.as_policy(replies_of(model))
+    player.memoryless = True  # each prompt stands alone, so it may meet a deal from both seats
     match = stud_agents.evaluate([player, "yardstick"], hands=hands)
     print(f"{match.results[0]} msb/hand against yardstick, or {match.raw[0]} with the luck left in")
     print("Replies:", match.replies[0])

@@ -10,6 +10,7 @@ from stud_env.native.sets import has
 from stud_env.observation import Layout, SeatView, decode, in_chips, to_compact
 from stud_env.rules import Rules
 from stud_env.text.action_words import label_of
+from stud_env.text.replies import HOW_TO_REPLY
 from stud_env.text.rules_in_words import game_in_words
 from stud_env.text.seen_hand import seen_hand
 
@@ -36,6 +37,7 @@ def describe(observation: Array | Mapping[str, Array], rules: Rules) -> str:
     Seat 1: [??] [??] 9s. Began with 200 chips, and has 199.
     Third street, with seat 0 first: no betting.
     It is your turn. End your reply with one of: bring in 2; complete to 4.
+    Give it as a last line of "Action: ...".
     """
     return described(observation, rules)[0]
 
@@ -100,5 +102,6 @@ def _turn(view: SeatView, hand: Hand) -> Iterator[str]:
     if view.actor == view.seat:
         choices = "; ".join(label_of(hand, action) for action in hand.legal_actions())
         yield f"It is your turn. End your reply with one of: {choices}."
+        yield HOW_TO_REPLY
     elif view.actor is not None:
         yield f"It is the turn of seat {view.actor}."

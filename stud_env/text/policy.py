@@ -17,13 +17,16 @@ from stud_env.text.replies import asked_again, parse
 
 TRIES = 2
 
+Model = Callable[[str], str | None]
+
 
 class TextPolicy(CompactPolicy):
     """What `as_policy` makes. It plays any game, since each prompt says which it is."""
 
-    def __init__(self, reply_to: Callable[[str], str], rules: Rules, threads: int) -> None:
+    def __init__(self, reply_to: Model, rules: Rules, threads: int) -> None:
         self.reply_to, self.rules, self.threads = reply_to, rules, threads
         self.__name__ = name_of_policy(reply_to)
+        self.memoryless = bool(getattr(reply_to, "memoryless", False))
         self.replies: Counter[str] = Counter(given=0, unreadable=0, forfeits=0)
         """How many were `given`, how many of those were `unreadable`, and the `forfeits`."""
 
@@ -52,7 +55,7 @@ class TextPolicy(CompactPolicy):
         """The action, and how many replies could not be read."""
         prompt, hand = described(compact, self.rules)
         for unreadable in range(TRIES):
-            if not isinstance(reply := self.reply_to(prompt), str):
+            if not isinstance(reply := self.reply_to(prompt), str | None):
                 raise TypeError(f"{self.__name__} must return a str, not {type(reply).__name__}")
             try:
                 return parse(reply, mask, hand), unreadable
@@ -61,13 +64,12 @@ class TextPolicy(CompactPolicy):
         return int(mask.argmin()), TRIES
 
 
-def as_policy(
-    reply_to: Callable[[str], str], rules: Rules | None = None, *, threads: int = 1
-) -> TextPolicy:
+def as_policy(reply_to: Model, rules: Rules | None = None, *, threads: int = 1) -> TextPolicy:
     """Make a Policy of any function from a prompt to a reply, such as a language model.
 
     It is called with `describe`'s text at each decision, and its reply is read by `parse`. One that
-    cannot be read is asked again once, with the reason, and a second forfeits the hand.
+    cannot be read, such as None, is asked again once, with the reason, and a second forfeits the
+    hand. If the function keeps no history, set `memoryless = True` on it or on the policy.
 
     Args:
         reply_to: The function. It is told no rules, so give a model `system_prompt` yourself.

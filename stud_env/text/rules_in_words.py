@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from stud_env.announcements import STREETS
 from stud_env.rules import Rules
+from stud_env.text.replies import HOW_TO_REPLY
 
 _NAMES = {"high": "stud high", "razz": "stud low (razz)", "hilo": "stud hi-lo, eight or better"}
 _HIGH = "the best five-card poker hand"
@@ -46,7 +47,7 @@ def system_prompt(rules: Rules) -> str:
         *["A pair showing on fourth street allows the big bet there."]
         * rules.game.open_pair_big_bet,
         f"If all but one fold, that player wins. Otherwise {_WINNERS[rules.variant]}.",
-        "You may think first. End your reply with just one of the actions that are offered.",
+        f"You may think first. Then choose one of the actions that are offered. {HOW_TO_REPLY}",
     ]
     return "\n".join(sentences)
 

@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium import spaces
 
 from stud_env.engine.chance import next_hand
-from stud_env.envs.in_text import Replies, TextOrForm, prompt_space
+from stud_env.envs.in_text import Prompts, Replies, TextOrForm
 from stud_env.hand import Hand, checked_action
 from stud_env.match import Match
 from stud_env.observation import Form
@@ -54,7 +54,7 @@ def vector_space(layout: Fields) -> spaces.Box:
 
 def observation_space(layout: Fields, text: bool = False) -> Any:
     mask = spaces.Box(0, 1, (len(Action),), np.int8)
-    seen = prompt_space() if text else vector_space(layout)
+    seen = Prompts() if text else vector_space(layout)
     return spaces.Dict({"observation": seen, "action_mask": mask})
 
 

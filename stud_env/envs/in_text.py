@@ -1,10 +1,12 @@
 """What an environment adds for `observation="text"`: its spaces, and reading the replies."""
 
 import string
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.vector.utils import read_from_shared_memory
 
 from stud_env.hand import Hand, checked_action
 from stud_env.native.records import Array
@@ -18,8 +20,36 @@ UNREADABLE = "unreadable_replies"  # in `info`: how many the seat has given in t
 _REPLIES = "fold", "call", "bring in", "complete", "bet", "big bet", "all-in"  # one for each action
 
 
-def prompt_space() -> spaces.Text:
-    return spaces.Text(MAX_LENGTH, charset=string.printable)
+class Prompts(spaces.Text):
+    """What `describe` writes."""
+
+    def __init__(self) -> None:
+        super().__init__(MAX_LENGTH, charset=string.printable)
+
+
+@read_from_shared_memory.register(Prompts)
+class SharedPrompts(Sequence[str]):
+    """The prompts that an async vector environment's processes have last written.
+
+    Gymnasium reads its shared memory once, and copies the result at each step. An array stays up
+    to date that way, and its own tuple of strings does not.
+    """
+
+    def __init__(self, space: Prompts, shared_memory: Any, n: int = 1) -> None:
+        self._letters = np.frombuffer("".join(space.character_list).encode(), np.uint8)
+        self._rows = np.frombuffer(shared_memory.get_obj(), np.int32).reshape(n, -1)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return tuple(self)[index]
+        row = self._rows[index]
+        return self._letters[row[row < len(self._letters)]].tobytes().decode()
+
+    def __deepcopy__(self, memo: Any) -> tuple[str, ...]:
+        return tuple(self)
 
 
 class Replies(spaces.Text):
@@ -57,7 +87,7 @@ class Dialogue:
         An action's number passes as it is. If `strict`, a reply that cannot be read raises.
         """
         again, self._fault = self._fault, None
-        if not isinstance(reply, str):
+        if not isinstance(reply, str | None):
             return checked_action(reply)
         if (seat := hand.actor) is None:
             return Action.CHECK_CALL

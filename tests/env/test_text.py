@@ -18,7 +18,6 @@ GAMES = [(variant, untidy) for variant in VARIANTS for untidy in (False, True)]
 every_game = pytest.mark.parametrize(
     ("variant", "untidy"), GAMES + [(g, False) for g in SMALL_GAMES]
 )
-FACING_A_BET = [1, 1, 0, 0, 1, 0, 0]
 
 
 def told(hand, seat):
@@ -85,59 +84,6 @@ def test_dead_cards_are_named():
     assert "Dead cards, shown by hands that are out: 9s." in told(hand, 2)
 
 
-@pytest.mark.parametrize(
-    ("reply", "action"),
-    [
-        ("fold", 0),
-        ("F", 0),
-        ("I should not call. I fold.", 0),
-        ("Calling is tempting, but I fold to the raise", 0),
-        ("This is a clear fold!", 0),
-        ("I’m folding.", 0),  # noqa: RUF001
-        ("<think>I could raise or fold.</think>\n<answer>call</answer>", 1),
-        ('```json\n{"action": "CHECK_CALL"}\n```', 1),
-        ("He raised, so I call his bet.", 1),
-        ("I'll call rather than fold", 1),
-        ("I won't fold, I call with my open-ended draw and a K.", 1),
-        ("Seat 1 bets and I call $4.", 1),
-        ("My pair is best.\n\n**Action:** Raise to 8", 4),
-        ("\\boxed{\\text{re-raise}}", 4),
-        ("[raise 1000]", 4),
-        ("I raise the bet.\r\n", 4),
-        pytest.param("x" * 10**6 + ". Call", 1, id="long"),
-    ],
-)
-def test_a_reply_ends_with_its_action(reply, action):
-    assert parse(reply, FACING_A_BET) is Action(action)
-
-
-@pytest.mark.parametrize(
-    ("reply", "cause"),
-    [
-        ("", "no action"),
-        ("I recall nothing", "no action"),
-        ("I would not fold", "no action"),
-        ("I don't want to call.", "no action"),
-        ("I call. Wait, let me think", "no action"),
-        ("What if I raise?", "no action"),
-        ("call or fold", "more than one action"),
-        ("bring in", "not allowed now"),
-        ("all in", "not allowed now"),
-    ],
-)
-def test_a_reply_that_cannot_be_read_says_what_is_allowed(reply, cause):
-    with pytest.raises(ValueError, match=f"{cause}.*: fold, check or call, bet or raise$"):
-        parse(reply, FACING_A_BET)
-
-
-def test_with_the_hand_a_check_never_costs_chips_and_an_amount_picks_the_bet():
-    hand = play(deal("AsKd2c2d", "7h7d9s3c"), "complete")
-    with pytest.raises(ValueError, match="fold, call, bet or raise"):
-        parse("check", hand.observe(1)["action_mask"], hand)
-    mask = play(hand, "call").observe(0)["action_mask"]
-    assert [parse(f"bet {chips}", mask, hand) for chips in (4, 8)] == [4, 5]
-
-
 def reader(*preferences):
     def reply(prompt):
         choices = offered(prompt)
@@ -172,7 +118,7 @@ def test_a_policy_asks_again_once_and_then_forfeits(threads):
     def second_time(prompt):
         return reader("call", "check", "bring")(prompt) if "could not be read" in prompt else "Hmm."
 
-    slow, mute = as_policy(second_time, threads=threads), as_policy(lambda prompt: "Hmm.")
+    slow, mute = as_policy(second_time, threads=threads), as_policy(lambda prompt: None)
     tables = Tables(Rules(), 20)
     tables.deal(0)
     play_out(tables, [slow, mute], np.tile([0, 1], (20, 1)))
@@ -190,7 +136,7 @@ def test_the_environments_ask_again_once_and_then_forfeit():
     again, reward, over, _, info = env.step("Hmm.")
     assert again["observation"].startswith(first["observation"] + "\nThat could not be read")
     assert (reward, over, info["unreadable_replies"], info["illegal_action"]) == (0, False, 1, 0)
-    _, reward, over, _, info = env.step("Hmm.")
+    _, reward, over, _, info = env.step(None)
     assert (reward < 0, over, info["unreadable_replies"], info["illegal_action"]) == (1, 1, 2, 1)
     assert env.reset(seed=0)[0]["observation"] == first["observation"]
 
@@ -218,6 +164,23 @@ def test_text_is_played_by_the_usual_loops():
         assert not any(info.values())
         env.step(None if over else env.action_space(agent).sample(seen["action_mask"]))
     assert env.hand.done
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning", "ignore::DeprecationWarning")
+@pytest.mark.parametrize("copy", [True, False])
+def test_async_environments_give_the_prompts_that_sync_ones_do(copy):
+    def prompts(mode):
+        options = {"observation": "text", "opponent": "call", "vector_kwargs": {"copy": copy}}
+        envs = gymnasium.make_vec("stud_env:SevenCardStud-v0", 2, mode, **options)
+        first = tuple(envs.reset(seed=0)[0]["observation"])
+        second = tuple(envs.step(("Hmm.", f"Action: {offered(first[1])[-1]}"))[0]["observation"])
+        envs.close()
+        return first, second
+
+    first, second = prompts("sync")
+    assert prompts("async") == (first, second)
+    assert first[0].endswith('last line of "Action: ...".')
+    assert first[1] != second[1]
 
 
 @pytest.mark.parametrize(

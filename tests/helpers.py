@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from stud_env import Action, Hand, Rules, irregularities as wrong
+from stud_env import Action, Hand, Layout, Rules, irregularities as wrong
 
 DECK = [rank + suit for rank in "23456789TJQKA" for suit in "cdhs"]
 VARIANTS = ["high", "razz", "hilo"]
@@ -157,6 +157,18 @@ def random_hands(variant, untidy, count):
         rules = random_rules(rng, variant, seats, untidy)
         hand = Hand(rules, rng.getrandbits(64), irregularities=staged)
         yield hand, turns(hand)
+
+
+def altered_rows(variant, rng, count):
+    """Compact observations with a few bytes of one or two fields changed, and their rules."""
+    for hand, turns in random_hands(variant, variant in VARIANTS, count):
+        layout = Layout.of(hand.rules, "compact")
+        row = rng.choice([hand.observe(hand.actor or 0, "compact") for _ in turns])["observation"]
+        for field in rng.sample(list(layout.slices.values()), rng.choice([1, 1, 2])):
+            value = rng.choice([0, 1, 2, 7, 16, 53, 127, 255, rng.randrange(256)])
+            for _ in range(rng.choice([1, 1, 3, 50])):
+                row[rng.randrange(field.start, field.stop)] = value
+        yield row, hand.rules
 
 
 def brute_force_low(cards, qualifier=False):

@@ -25,8 +25,8 @@ RIVER_SLOT = 6
 
 BY_THE_RULES, OWN_RIVERS, COMMON_RIVER = range(3)
 
-# At most 365 actions with eight seats and six raises, and under 270 other entries.
-LOG_LENGTH = 638  # which makes the record a whole number of cache lines
+MOST_ACTIONS = 365  # in a hand, with eight seats and six raises
+LOG_LENGTH = 638  # for those and under 270 other entries, in a whole number of cache lines
 
 Seats = Annotated[int, np.int16]  # a set
 NumberPerSeat = Annotated[Array, (np.int64, MAX_SEATS)]

@@ -28,9 +28,10 @@ from stud_env.native.memory import on_stack
 from stud_env.native.records import Array, Number, record_type
 from stud_env.native.sets import count, has, only
 from stud_env.native.threads import in_parallel
+from stud_env.observation.checking import ALTERED, is_compact
 from stud_env.observation.compact import ALL_IN, DEALT_IN, LIVE, amount, card_seen, get
 from stud_env.observation.fields import STACK_BYTES, UNSEEN, Offsets
-from stud_env.observation.layout import ALTERED, Layout, is_compact, to_compact
+from stud_env.observation.layout import Layout, to_compact
 from stud_env.rules import MAX_SEATS, Rules
 
 Tally = Annotated[Array, (np.int8, (MAX_SEATS, 8))]  # by seat and street

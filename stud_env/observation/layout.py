@@ -5,16 +5,13 @@ from typing import Any, get_args
 
 import numpy as np
 
-from stud_env.engine.log import SECOND_CALL
-from stud_env.engine.state import TABLE, Table, card_set
-from stud_env.native.kernel import compiled, kernel
+from stud_env.engine.state import TABLE
+from stud_env.native.kernel import kernel
 from stud_env.native.records import Array
-from stud_env.observation.compact import get
+from stud_env.observation.checking import ALTERED, is_compact
 from stud_env.observation.fields import (
-    UNSEEN,
     Fields,
     Form,
-    Offsets,
     compact_fields,
     offsets_of,
     one_hot_fields,
@@ -23,11 +20,6 @@ from stud_env.observation.fields import (
 from stud_env.observation.one_hot import compress, expand, is_one_hot
 from stud_env.rules import Rules, refuse_unknown
 from stud_env.staging import empty_table
-
-ALTERED = (
-    "these observations have been altered, or are of another game: pass them as "
-    "the environment gave them, with no NaN, normalising, scaling or noise"
-)
 
 
 class Layout(Fields):
@@ -74,29 +66,6 @@ def in_chips(digits: Array) -> Array:
     return np.asarray(digits @ 256 ** np.arange(digits.shape[-1]))
 
 
-@compiled
-def all_up_to(compact: Array, start: int, stop: int, most: int) -> bool:
-    faults = False
-    for index in range(start, stop):
-        faults |= get(compact, index) > most
-    return not faults
-
-
-@compiled
-def is_compact(compact: Array, game: Table, at: Offsets) -> bool:
-    """Whether every value that serves as an index is in its range."""
-    of, seats = at.compact, game.seats
-    faults = not 3 <= get(compact, of.street) <= game.last_street or get(compact, of.seat) >= seats
-    faults |= not all_up_to(compact, of.actor, of.status, seats)
-    faults |= not all_up_to(compact, of.river_choice, of.face_up, 2)
-    faults |= not all_up_to(compact, of.betting, of.seat, 2 * SECOND_CALL - 1)
-    for start, stop in (of.cards, of.starting_stacks), (of.down_cards, of.end):
-        for index in range(start, stop):
-            card = get(compact, index)
-            faults |= card > UNSEEN or (0 < card < UNSEEN and not card_set(card - 1) & game.deck)
-    return not faults
-
-
 @kernel
 def _expand(compact: Array, game: Array, at: Array, vectors: Array) -> bool:
     for row in range(len(compact)):
@@ -108,10 +77,12 @@ def _expand(compact: Array, game: Array, at: Array, vectors: Array) -> bool:
 
 
 @kernel
-def _compress(vectors: Array, at: Array, expanded: Array, compact: Array) -> bool:
+def _compress(vectors: Array, game: Array, at: Array, expanded: Array, compact: Array) -> bool:
     for row in range(len(vectors)):
         expanded[:] = 0
         compress(vectors[row], at[0], compact[row])
+        if not is_compact(compact[row], game[0], at[0]):
+            return False
         expand(compact[row], at[0], expanded)
         if not is_one_hot(vectors[row], expanded, at[0]):
             return False
@@ -132,7 +103,7 @@ def to_compact(observations: Array, rules: Rules) -> Array:
         )
     vectors = np.ascontiguousarray(given, np.float32).reshape(-1, size)
     compact = np.zeros((len(vectors), layout.size), np.uint8)
-    if not _compress(vectors, layout.offsets, np.empty(size, np.float32), compact):
+    if not _compress(vectors, layout.game, layout.offsets, np.empty(size, np.float32), compact):
         raise ValueError(ALTERED)
     return compact.reshape(*given.shape[:-1], layout.size)
 

@@ -11,14 +11,17 @@ from stud_env.native.memory import on_stack
 from stud_env.native.records import Array, record_type
 from stud_env.native.sets import has, only
 from stud_env.observation.compact import write_compact
-from stud_env.observation.fields import Offsets
+from stud_env.observation.fields import Fields, Offsets, compact_fields
 from stud_env.observation.one_hot import expand
+from stud_env.rules import MAX_CHIPS, MAX_RAISES, MAX_SEATS, Rules
+
+LARGEST_GAME = Rules(MAX_SEATS, ante=MAX_CHIPS, big_bet=MAX_CHIPS, max_raises=MAX_RAISES)
 
 
 class Longest(Protocol):
     """Room for the compact observation of any game."""
 
-    compact: Annotated[Array, (np.uint8, 608)]
+    compact: Annotated[Array, (np.uint8, Fields(compact_fields(LARGEST_GAME)).size)]
 
 
 LONGEST = record_type(Longest)

@@ -10,6 +10,7 @@ import numpy as np
 from stud_env.cards import NAMES, parse_cards
 from stud_env.engine.customs import Custom
 from stud_env.hand import Hand
+from stud_env.meter import METER
 from stud_env.native.records import Array
 from stud_env.native.sets import has
 from stud_env.observation import Form, decode, to_one_hot
@@ -61,6 +62,7 @@ class PublicState:
         for action in actions:
             before = self.hand.clone()
             self.hand.act(action)
+            METER.replayed(1)
             self.decisions.append((before, Action(action)))
         seen = {card for board in boards for card in board} | {self.hand.common_card}
         deck = set(rules.deck)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Self
 
 import numpy as np
 
-from stud_env.cards import parse_cards
+from stud_env.cards import UNKNOWN, parse_cards
 from stud_env.hand import Hand
 from stud_env.native.records import Array
 from stud_env.ranges.deals import deck_lasts, shares_of_the_pot
@@ -34,7 +35,12 @@ class Range:
     unseen: Array
 
     def __post_init__(self) -> None:
-        weights = np.asarray(self.weights, np.float64)
+        weights, cards = np.asarray(self.weights, np.float64), np.asarray(self.holdings)
+        whole_number("seat", self.seat, 0, self.hand.rules.num_players - 1)
+        if cards.ndim != 2 or cards.shape[1] > 3 or ((cards < 0) | (cards >= UNKNOWN)).any():
+            raise ValueError("a holding is up to three cards, each numbered from 0 to 51")
+        if any((one == other).any() for one, other in combinations(cards.T, 2)):
+            raise ValueError("a holding is of different cards")
         if (
             weights.shape != (len(self.holdings),)
             or not ((weights >= 0) & (weights < np.inf)).all()

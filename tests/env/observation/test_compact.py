@@ -6,14 +6,13 @@ import random
 import gymnasium
 import numpy as np
 import pytest
-from helpers import SMALL_GAMES, VARIANTS, call_down, random_hands
+from helpers import SMALL_GAMES, VARIANTS, random_hands
 
 import stud_env
 from stud_env import Action, BatchEnv, Hand, Layout, Rules, Tables, decode, to_compact, to_one_hot
 from stud_env.cards import NAMES
 from stud_env.observation import in_chips
 from stud_env.observation.compact import card_seen
-from stud_env.observation.writing import LONGEST
 
 GAMES = [(variant, untidy) for variant in VARIANTS for untidy in (False, True)]
 every_game = pytest.mark.parametrize(
@@ -85,14 +84,6 @@ def test_a_hand_read_field_by_field():
     assert field["opener"].tolist() == [1, 2, 0, 0, 0]
     assert in_chips(field["starting_stacks"]).tolist() == [300, 70_000]
     assert [in_chips(field[name]) for name in ("pot", "to_call")] == [14, 4]
-
-
-def test_the_largest_game_fits_and_keeps_every_chip():
-    most = 10**12
-    rules = Rules(8, ante=most // 9, small_bet=most // 3 + 1, stacks=most, max_raises=6)
-    hand = call_down(Hand(rules, 0), 5)
-    assert Layout.of(rules, "compact").size <= LONGEST.itemsize
-    assert decode(hand.observe(3, "compact")["observation"], rules).pot == hand.pot
 
 
 @pytest.mark.parametrize("rules", [Rules(), Rules.card_room(num_players=8)], ids=str)

@@ -13,6 +13,8 @@ import numba
 import numpy as np
 from numba.extending import overload, register_jitable
 
+from stud_env.native.cache import TolerantCache
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 _PACKAGES = ("stud_env", "stud_agents")
@@ -61,7 +63,7 @@ def kernel(function: F, nogil: bool = True) -> F:
 def _dispatcher(function: Callable[..., Any], nogil: bool = True) -> Any:
     dispatcher = numba.njit(nogil=nogil, no_cfunc_wrapper=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # with nowhere to write, each process compiles for itself
-        dispatcher.enable_caching()
+        dispatcher._cache = TolerantCache(function)
     return dispatcher
 
 

@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 PLAY = """
 import sys, gymnasium, stud_env
 env = gymnasium.make("SevenCardStud-v0", render_mode="ansi")
@@ -46,11 +48,38 @@ def test_playing_imports_no_learning_or_drawing_library(tmp_path):
     assert output_of(PLAY, tmp_path) == ""
 
 
-def test_the_kernel_cache_is_used_and_never_stale(tmp_path):
-    package = tmp_path / "stud_env_probe"
-    package.mkdir()
+@pytest.fixture
+def package(tmp_path):
+    (package := tmp_path / "stud_env_probe").mkdir()
     for name, source in PROBE.items():
         (package / name).write_text(source)
+    return package
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["nbi", "nbc"])
+def test_a_truncated_file_in_the_cache_is_compiled_again(package, kind, tmp_path):
+    output_of(ASK, tmp_path)
+    (file,) = package.rglob(f"*.{kind}")
+    file.write_bytes(file.read_bytes()[:20])
+    assert [output_of(ASK, tmp_path) for _ in range(2)] == ["1 False", "1 True"]
+
+
+@pytest.mark.slow
+def test_a_cache_that_cannot_be_written_costs_only_time(package, tmp_path):
+    pytest.importorskip("resource")
+    full_disk = "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (1000, 1000)); "
+    assert output_of(full_disk + ASK, tmp_path) == "1 False"
+    assert [output_of(ASK, tmp_path) for _ in range(2)] == ["1 False", "1 True"]
+
+
+def test_the_threads_heed_the_cores_that_may_be_used(tmp_path, monkeypatch):
+    monkeypatch.delenv("NUMBA_NUM_THREADS", raising=False)
+    code = "import stud_env; print(stud_env.THREADS.get())"
+    assert output_of(code, tmp_path, LOKY_MAX_CPU_COUNT="1") == "1"  # which stands for a quota
+
+
+def test_the_kernel_cache_is_used_and_never_stale(package, tmp_path):
     assert output_of(ASK, tmp_path, NUMBA_BOUNDSCHECK="0") == "1 False"
     assert output_of(ASK, tmp_path, NUMBA_BOUNDSCHECK="0") == "1 True"
     assert output_of(ASK, tmp_path, NUMBA_BOUNDSCHECK="1") == "1 False"

@@ -97,7 +97,12 @@ class RNaD(stud_agents.Algorithm):
 
     def policy(self) -> Policy:
         network = deepcopy(self.average).requires_grad_(False)
-        return lambda observations, masks: judge(network, observations, masks)[1].exp().numpy()
+
+        def play(observations: Array, masks: Array) -> Array:
+            return judge(network, observations, masks)[1].exp().numpy()
+
+        play.memoryless = True  # so it may be scored on duplicate deals
+        return play
 
     def state(self) -> dict[str, Any]:
         parts = "network", "average", "anchor", "optimiser"

@@ -11,23 +11,26 @@ TABLES = Rules(), Rules(6), Rules(8), Rules(variant="razz"), Rules(variant="hilo
 MATCHES, SHORT = 200, 96
 
 
-def only_actions(name: str, rules: Rules) -> Policy:
+def only_actions(name: str, rules: Rules, memoryless: bool) -> Policy:
     """An agent that draws its own actions, and keeps its probabilities to itself."""
     agent, rng = compact_policy(name, rules), np.random.default_rng(0)
 
     def player(compact: Array, masks: Array) -> Array:
         return np.eye(NUM_ACTIONS)[sample(ask(agent, compact, masks), rng.random(len(masks)))]
 
-    player.observation = "compact"  # type: ignore[attr-defined]
+    vars(player).update(observation="compact", memoryless=memoryless)
     return player
 
 
 def narrowing(name: str, rules: Rules, hands: int = 4800) -> str:
-    agents, began = [only_actions(name, rules), "yardstick"], time.process_time()
+    agents, began = [only_actions(name, rules, True), "yardstick"], time.process_time()
     match = evaluate(agents, rules, hands=hands, estimator="aivat")
     seconds, kept = time.process_time() - began, (1 - match.variance_removed) ** 0.5
     without, paired = (each[0].ci95 * (hands / 1000) ** 0.5 for each in (match.results, match.raw))
+    agents[0] = only_actions(name, rules, False)
+    fresh = evaluate(agents, rules, hands=hands, estimator="aivat").results[0].ci95
     cells = f"± {without / kept:.0f} | ± {paired:.0f} | ± {without:.0f} | {1 - kept:.0%}"
+    cells += f" | ± {fresh * (hands / 1000) ** 0.5:.0f}"
     return f"| {rules} | `{name}` | {cells} | {1000 * seconds / hands:.1f} |"
 
 

@@ -7,7 +7,7 @@ from importlib import import_module
 
 COMMANDS = {
     "train": "Train an agent, by one of our algorithms or your own",
-    "eval": "Play agents against each other on duplicate deals",
+    "eval": "Play agents against each other, and say what each wins",
     "exploit": "Measure what a best response wins from an agent",
     "sweep": "Train algorithms × settings × seeds, here or on a Ray cluster",
     "play": "Play against agents in the terminal",

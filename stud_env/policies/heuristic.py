@@ -88,7 +88,7 @@ def _decide(start: int, stop: int, compact: Array, game: Array, at: Array, *rest
 class Heuristic(CompactPolicy):
     """Bets when it is the favourite, calls when the pot lays the odds, and never bluffs."""
 
-    ignores_order = ignores_suits = True
+    ignores_order = ignores_suits = memoryless = cheap = True
 
     def __init__(self, rules: Rules) -> None:
         self.rules, self.__name__ = rules, "heuristic"

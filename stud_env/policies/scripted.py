@@ -27,6 +27,7 @@ class Blind:
     """Plays its first legal preference, or with none, at random. It fits any game."""
 
     observation, ignores_order, ignores_suits = "compact", True, True
+    memoryless = cheap = True
 
     def __init__(self, name: str, preferences: tuple[Action, ...] = ()) -> None:
         self.__name__, self.preferences = name, preferences

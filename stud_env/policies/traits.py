@@ -23,6 +23,10 @@ class CompactPolicy(ABC):
     """Whether it plays its down cards alike in any order. Then fewer holdings are asked about."""
     ignores_suits = False
     """Whether it plays alike whatever the suits are called. Then fewer boards are walked."""
+    memoryless = False
+    """Whether it keeps nothing from one call to the next. Only then may it meet a deal twice."""
+    cheap = False
+    """Whether it may be asked about millions of decisions that it never faced, to score it."""
 
     @abstractmethod
     def play(self, compact: Array, masks: Array) -> Array:
@@ -58,6 +62,8 @@ class Adapter(CompactPolicy):
         self.policy, self.rules, self.__name__ = policy, rules, name_of_policy(policy)
         self.ignores_order = bool(trait("ignores_order", False))
         self.ignores_suits = bool(trait("ignores_suits", False))
+        self.memoryless, self.cheap = bool(trait("memoryless", False)), bool(trait("cheap", False))
+        self.replies = policy.replies if isinstance(policy, CompactPolicy) else None
         self._takes_compact = str(trait("observation", "one_hot")) == "compact"
         blueprint = trait("blueprint", policy)
         self._blueprint = None if blueprint is policy else adapted(blueprint, rules)

@@ -1,7 +1,8 @@
 """`stud eval`"""
 
+import traceback
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -14,20 +15,20 @@ from stud_agents.commands.output import print_json, print_table
 from stud_agents.experiments import plots
 from stud_agents.experiments.round_robin import round_robin
 from stud_agents.measure.evaluation import Estimator, Evaluation, evaluate, report_card
-from stud_agents.measure.tournaments import DEFAULT_TOURNAMENTS, evaluate_tournaments
+from stud_agents.measure.tournaments import evaluate_tournaments
 from stud_env.files import printable
 
-METHODS = {"duplicate": "pairing", "aivat": "pairing and AIVAT"}
+FRESH = "No deal was repeated, since a player may remember. If it cannot, set memoryless = True."
 
 
 @dataclass(frozen=True)
 class Options:
-    """Seat two to eight agents and play each deal once from every seat. One gets a report card."""
+    """Play two to eight agents, at every seat in turn. One gets a report card."""
 
     agents: tyro.conf.Positional[tuple[str, ...]]
     """Scripted or shipped names, runs' folders, or module:attribute. The last fills spare seats."""
     hands: int | None = None
-    """For each match: 100,000 unless given. With --precision, the most to play."""
+    """For each match: 100,000, or 1,000 for slow players. With --precision, the most to play."""
     precision: float | None = None
     """Play until the 95% interval is within so many msb/hand either way."""
     among: str | None = None
@@ -36,8 +37,8 @@ class Options:
     """aivat takes the luck out of each hand. auto does so for short matches and slow players."""
     tournament: bool = False
     """Play tournaments, and score by the mean prize."""
-    tournaments: int = DEFAULT_TOURNAMENTS
-    """How many."""
+    tournaments: int | None = None
+    """How many: 2,000, or 16 with a player of text."""
     seed: int = 0
     round_robin: bool = False
     """Play each agent against each other one, and not all at one table."""
@@ -65,9 +66,22 @@ class Options:
 
 def main(arguments: list[str]) -> int:
     options = tyro.cli(Options, prog="stud eval", args=arguments, config=STYLE)
-    if options.tournament or options.tournaments != DEFAULT_TOURNAMENTS:
+    try:
+        _run(options)
+    except (Exception, KeyboardInterrupt) as error:
+        if not hasattr(error, "finished"):  # it did not come from the play
+            raise
+        traceback.print_exception(error)  # whose notes have the results so far
+        if isinstance(error.finished, Evaluation):
+            _print_match(error.finished, options)
+        return 130 if isinstance(error, KeyboardInterrupt) else 1
+    return 0
+
+
+def _run(options: Options) -> None:
+    if options.tournament or options.tournaments is not None:
         _tournaments(options)
-        return 0
+        return
     if options.ray_address and not options.round_robin:
         raise ValueError("--ray-address shares out the matches of a --round-robin")
     if options.plot:
@@ -76,7 +90,6 @@ def main(arguments: list[str]) -> int:
         _round_robin(options)
     else:
         (_report_card if len(options.agents) == 1 and not options.among else _match)(options)
-    return 0
 
 
 def _tournaments(options: Options) -> None:
@@ -102,22 +115,30 @@ def _match(options: Options) -> None:
     match = evaluate(
         options.agents, rules, **options.of_a_match, among=options.among, save=options.save
     )
-    figures = [*match.results, *filter(None, [match.difference])]
+    _print_match(match, options)
+
+
+def _print_match(match: Evaluation, options: Options) -> None:
+    rules, figures = match.rules, [*match.results, *filter(None, [match.difference])]
     if options.json:
         print_json(asdict(match), rules)
     else:
         removed = int(100 * match.variance_removed)  # never rounded up to all of it
         whose = f"{figures[0].agent}'s" if len(figures) > 2 else "the"
         title = _played(match) + f", each among {match.among}" * bool(match.among)
-        title += f"; {METHODS[match.estimator]} removed {removed}% of {whose} variance"
+        methods = ["pairing"] * (not match.fresh_deals) + ["AIVAT"] * (match.estimator == "aivat")
+        if methods:
+            title += f"; {' and '.join(methods)} removed {removed}% of {whose} variance"
         rows = [(figure.agent, str(figure)) for figure in figures]
         print_table(title, rules, ("agent", "msb/hand, 95% interval"), rows)
-        _print_replies([match])
+        _print_notes([match])
     if options.plot:
         plots.plot_results(figures, options.plot, rules)
 
 
-def _print_replies(matches: Iterable[Evaluation]) -> None:
+def _print_notes(matches: Collection[Evaluation]) -> None:
+    if any(match.fresh_deals for match in matches):
+        print(FRESH)
     totals = defaultdict[str, Counter[str]](Counter)
     for match in matches:
         for result, replies in zip(match.results, match.replies, strict=True):
@@ -147,7 +168,7 @@ def _report_card(options: Options) -> None:
         )
         rows = [(k, str(v.results[0]), _played(v), v.estimator) for k, v in card.items()]
         print_table(title, rules, ("against", "msb/hand, 95% interval", "over", "by"), rows)
-        _print_replies(card.values())
+        _print_notes(card.values())
     if options.plot:
         plots.plot_results(won, options.plot, rules)
 
@@ -166,5 +187,6 @@ def _round_robin(options: Options) -> None:
             for row, name in enumerate(agents)
         ]
         print_table("What each row wins from each column, in msb/hand", rules, ("", *agents), rows)
+        _print_notes(matches.values())
     if options.plot:
         plots.plot_round_robin(agents, grid, options.plot, rules)

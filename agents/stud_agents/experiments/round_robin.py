@@ -3,11 +3,21 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import combinations
+from typing import Any
 
 from stud_agents.catalog import rules_for
 from stud_agents.experiments.jobs import run_jobs
-from stud_agents.measure.evaluation import MAX_HANDS, Estimator, Evaluation, evaluate, named
-from stud_env import Agent, Rules, load_policy
+from stud_agents.measure.duplicate import seed_of_match
+from stud_agents.measure.evaluation import (
+    MAX_HANDS,
+    Estimator,
+    Evaluation,
+    evaluate,
+    in_words,
+    named,
+)
+from stud_agents.measure.stopping import keeping_finished
+from stud_env import Agent, Policy, Rules, compact_policy, load_policy
 from stud_env.policies import name_of
 from stud_env.rules import whole_number
 
@@ -37,7 +47,19 @@ def round_robin(
     pairs = list(combinations(range(len(agents)), 2))
     if rules.num_players > 2:
         pairs += [(second, first) for first, second in pairs]
-    jobs = {pair: ([policies[i] for i in pair], rules) for pair in pairs}
-    match = partial(evaluate, hands=hands, precision=precision, estimator=estimator, seed=seed)
-    finished = dict(run_jobs(match, jobs, ray_address))
-    return {pair: named(finished[pair], [name_of(agents[i]) for i in pair]) for pair in pairs}
+    traits = [compact_policy(policy, rules) for policy in policies]
+    jobs = {
+        pair: ([policies[i] for i in pair], rules, seed_of_match(seed, number, traits))
+        for number, pair in enumerate(pairs)
+    }
+    match = partial(_match, hands=hands, precision=precision, estimator=estimator)
+    finished: dict[tuple[int, int], Evaluation] = {}
+    outcomes = run_jobs(match, jobs, ray_address)
+    with keeping_finished(lambda: (finished or None, in_words(finished.values()))):
+        for pair, outcome in outcomes:
+            finished[pair] = named(outcome, [name_of(agents[i]) for i in pair])
+    return {pair: finished[pair] for pair in pairs}
+
+
+def _match(policies: Sequence[Policy], rules: Rules, seed: int, **options: Any) -> Evaluation:
+    return evaluate(policies, rules, seed=seed, **options)

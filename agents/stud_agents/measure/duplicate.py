@@ -1,4 +1,7 @@
-"""Duplicate play: every deal is played once with the agents in each rotation of the seats."""
+"""Duplicate play: every deal is played once with the agents in each rotation of the seats.
+
+A player that may remember would then know its rivals' cards, so it gets a fresh deal each time.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
@@ -6,11 +9,13 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from stud_agents.measure.intervals import ci95_of
-from stud_env import Agent, Array
+from stud_env import Agent, Array, CompactPolicy
 from stud_env.rules import MAX_SEATS
+from stud_env.staging import checked_seed
 from stud_env.tables import first_seeds
+from stud_env.text import TextPolicy
 
-TABLES = 8192
+FEWEST_DEALS, TABLES = 8, 8192  # in a batch
 
 
 def line_ups(agents: int, seats: int) -> Array:
@@ -19,10 +24,33 @@ def line_ups(agents: int, seats: int) -> Array:
     return np.array([np.roll(first, shift) for shift in range(seats)])
 
 
-def batches_of_deals(seed: int, start: int, stop: int) -> Iterator[Array]:
-    """The seeds of a match's deals from `start` to `stop`, as many at a time as play well."""
-    for first in range(start, stop, TABLES):
-        yield first_seeds(seed, min(TABLES, stop - first), first)
+def may_repeat_deals(players: Sequence[CompactPolicy]) -> bool:
+    return all(player.memoryless for player in players)
+
+
+def seed_of_match(seed: int, number: int, players: Sequence[CompactPolicy]) -> int:
+    """For one of several matches. They share their deals, unless a player could remember them."""
+    if may_repeat_deals(players) or not number:
+        return seed
+    return int(np.random.SeedSequence([checked_seed(seed), number]).generate_state(1, np.uint64)[0])
+
+
+def batches_of_deals(
+    seed: int, start: int, stop: int, rotations: int, players: Sequence[CompactPolicy]
+) -> Iterator[Array]:
+    """The [rotations, deals] seeds of a match's deals from `start` to `stop`, a batch at a time.
+
+    If a player fails, the batch in play is lost. So where play is dear, it is a small part of all
+    that has been played.
+    """
+    least = max(4 * p.threads if isinstance(p, TextPolicy) else 0 for p in players) + FEWEST_DEALS
+    least = TABLES if all(player.cheap for player in players) else least
+    while (size := min(max(least, start // 8), TABLES, stop - start)) > 0:
+        if may_repeat_deals(players):
+            yield np.tile(first_seeds(seed, size, start), (rotations, 1))
+        else:
+            yield first_seeds(seed, size * rotations, start * rotations).reshape(size, -1).T
+        start += size
 
 
 class Seatings(NamedTuple):

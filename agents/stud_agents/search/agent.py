@@ -53,6 +53,7 @@ class Solver(CompactPolicy):
         self._blueprint, self.safety = compact_policy(blueprint, self.rules).blueprint, safety
         self.ignores_order = self._blueprint.ignores_order
         self.ignores_suits = self._blueprint.ignores_suits
+        self.memoryless = self._blueprint.memoryless  # no answer depends on its cache
         self.__name__ = f"solver+{name_of(blueprint)}"
         self.solved = 0
         self._cache: OrderedDict[bytes, Strategy | None] = OrderedDict()

@@ -25,7 +25,7 @@ class Solution(CompactPolicy):
     outside its range plays a best response.
     """
 
-    ignores_order = True
+    ignores_order = memoryless = cheap = True
     exploitability: float
     """What a best response gains in the real game, in small bets, as the mean of the two seats."""
 

@@ -11,7 +11,7 @@ from stud_env.observation.fields import STACK_BYTES
 
 
 class ByDepth(CompactPolicy):
-    ignores_order = ignores_suits = True
+    ignores_order = ignores_suits = memoryless = cheap = True
 
     def __init__(self, deep: CompactPolicy, short: CompactPolicy) -> None:
         self.rules, self.deep, self.short = deep.rules, deep, short

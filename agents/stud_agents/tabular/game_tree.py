@@ -114,6 +114,8 @@ class GameTree:
 
 
 class TreePolicy:
+    memoryless = cheap = True
+
     def __init__(self, tree: GameTree, table: Array) -> None:
         self.tree, self.table, self.rules = tree, table, tree.rules
 

@@ -25,6 +25,7 @@ class TablePolicy(CompactPolicy):
     """Looks each situation up among sorted keys. In one that it never met, it checks or calls."""
 
     kind, ignores_suits = "table", True
+    memoryless = cheap = True
 
     def __init__(self, rules: Rules, abstraction: Abstraction, keys: Array, weights: Array) -> None:
         self.rules, self.abstraction, self.keys, self.weights = rules, abstraction, keys, weights

@@ -23,6 +23,9 @@ def folder(observations, masks):
     return first_legal(masks, (Action.FOLD, Action.CHECK_CALL, Action.BRING_IN))
 
 
+folder.memoryless = True
+
+
 def test_a_known_result():
     # It loses the ante, and in half the hands the bring-in too: 2 chips a hand, on every deal.
     folding, raising = evaluate([folder, "raise"], hands=1000).raw

@@ -7,7 +7,6 @@ import pytest
 from helpers import lopsided
 
 from stud_agents import evaluate
-from stud_agents.measure import matches
 from stud_agents.measure.exploitability.exact import walk_the_game
 from stud_agents.measure.luck.aivat import luck_in_play, luck_of_the_cards
 from stud_agents.measure.luck.fitting import ValueLearner, ValueSettings
@@ -116,13 +115,12 @@ def test_a_thousand_hands_score_a_player_who_gives_only_its_actions():
     assert long.raw == long.results
 
 
-def test_a_long_match_has_its_luck_taken_out_only_if_it_is_slow(monkeypatch):
-    def estimator():
-        return evaluate(["raise", "random"], Rules.micro(), hands=2002).estimator
+def test_a_long_match_has_its_luck_taken_out_only_for_a_player_that_may_be_slow():
+    def estimator(player, hands):
+        return evaluate([player, "random"], Rules.micro(), hands=hands).estimator
 
-    assert estimator() == "duplicate"
-    monkeypatch.setattr(matches, "SLOW", 0)
-    assert estimator() == "aivat"
+    assert estimator("raise", 2002) == "duplicate"
+    assert [estimator(lopsided, hands) for hands in (2002, 20_002)] == ["aivat", "raw"]
 
 
 def test_the_cards_luck_is_what_a_strong_hand_brings():

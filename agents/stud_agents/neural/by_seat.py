@@ -11,6 +11,7 @@ from stud_env import Array, CompactPolicy, Layout, Rules
 
 class BySeat(CompactPolicy):
     kind = "seats"
+    memoryless = cheap = True
 
     def __init__(self, policies: Sequence[NetworkPolicy]) -> None:
         self.rules, self.policies = policies[0].rules, policies

@@ -19,6 +19,7 @@ class NetworkPolicy(CompactPolicy):
     """Plays by the softmax of a network's scores. It may play the tables of its `coverage` too."""
 
     kind = "network"
+    memoryless = cheap = True
 
     def __init__(
         self,

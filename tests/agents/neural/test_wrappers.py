@@ -10,6 +10,7 @@ import torch
 from gymnasium import wrappers
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test
+from pettingzoo.utils import BaseWrapper
 
 import stud_env
 from stud_agents import Features, as_policy, with_features
@@ -122,3 +123,97 @@ def test_the_self_play_example_learns():
     example = runpy.run_path(str(Path(__file__).parents[3] / "examples" / "self_play_ppo.py"))
     won = example["main"](example["Args"](total_timesteps=400_000))
     assert won.msb_per_hand > -450  # from about -830
+
+
+class Doubling(BaseWrapper):
+    def observe(self, agent):
+        seen = super().observe(agent)
+        return seen | {"observation": 2 * seen["observation"]}
+
+
+class Reversing(gymnasium.Wrapper):
+    def step(self, action):
+        return self.env.step(6 - action)
+
+
+class Smoothing(gymnasium.ObservationWrapper):
+    mean = 0
+
+    def observation(self, seen):
+        self.mean = (self.mean + seen) / 2
+        return self.mean
+
+
+class Peeking(gymnasium.ObservationWrapper):
+    def observation(self, seen):
+        return seen * self.unwrapped.seat
+
+
+@pytest.mark.parametrize(
+    ("make", "wrapper"),
+    [
+        (lambda: Doubling(stud_env.env()), "Doubling"),
+        (lambda: Reversing(single()), "Reversing"),
+        (lambda: gymnasium.vector.SyncVectorEnv([lambda: Reversing(single())]), "Reversing"),
+        (lambda: wrappers.DelayObservation(single(), 1), "DelayObservation"),
+        (lambda: wrappers.TransformAction(single(), lambda a: 6 - a, None), "TransformAction"),
+        (lambda: wrappers.vector.TransformAction(many(), lambda a: 6 - a), "TransformAction"),
+        (lambda: wrappers.StickyAction(single(), 0.5), "StickyAction"),
+        (lambda: Smoothing(with_box(single())), "Smoothing"),
+        (lambda: Peeking(with_box(single())), "Peeking"),
+        (
+            lambda: wrappers.TransformObservation(with_box(single()), np.random.permutation, None),
+            "TransformObservation",
+        ),
+    ],
+)
+def test_a_wrapper_that_cannot_be_followed_is_refused_by_name(make, wrapper):
+    with pytest.raises(ValueError, match=f"cannot follow {wrapper}"):
+        as_policy(len, make())
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_an_async_vector_is_followed_with_what_its_normaliser_has_learned():
+    envs = gymnasium.vector.AsyncVectorEnv(
+        [lambda: wrappers.NormalizeObservation(with_box(single(opponent="call")))]
+    )
+    for seed in range(20):
+        envs.reset(seed=seed)
+    envs.set_attr("update_running_mean", False)
+    seen, raw, shown = envs.reset(seed=3)[0], single(opponent="call").reset(seed=3)[0], []
+    policy = as_policy(lambda batch: shown.append(batch) or np.zeros((1, 7)), envs)
+    envs.close()
+    policy(raw["observation"][None], raw["action_mask"][None])
+    assert np.allclose(shown[0], seen)
+
+
+@pytest.mark.parametrize("through_a_function", [False, True])
+def test_a_module_plays_in_evaluation_mode_and_is_left_as_it_was(through_a_function):
+    envs, nn = BatchEnv(Rules(), 5, seed=0), torch.nn
+    seen = envs.reset()[:2]
+    module = nn.Sequential(nn.Linear(624, 7), nn.BatchNorm1d(7), nn.Dropout(0.5), nn.Dropout())
+    module[3].eval()
+    network = (lambda batch: module(torch.as_tensor(batch))) if through_a_function else module
+    answer = as_policy(network, envs)(*seen)
+    assert [part.training for part in module] == [True, True, True, False]
+    assert module[1].num_batches_tracked == 0
+    logits = module.eval()(torch.as_tensor(seen[0])).masked_fill(torch.tensor(seen[1]) == 0, -1e9)
+    assert np.allclose(answer, logits.softmax(1).detach(), atol=1e-6)
+
+
+def test_compact_observations_suit_a_float_network_or_an_embedding():
+    envs, nn = BatchEnv(Rules(), 5, seed=0, observation="compact"), torch.nn
+    seen = envs.reset()[:2]
+    embedding = nn.Sequential(nn.Embedding(256, 1), nn.Flatten(), nn.Linear(108, 7))
+    for network, dtype in (nn.Linear(108, 7), torch.float32), (embedding, torch.int64):
+        values = network(torch.tensor(seen[0], dtype=dtype)).detach().numpy()
+        best = np.where(seen[1], values, -np.inf).argmax(axis=1)
+        assert np.array_equal(as_policy(network, envs, "values")(*seen).argmax(axis=1), best)
+
+
+@pytest.mark.parametrize("outputs", ["logits", "values", "probabilities"])
+def test_a_network_that_gives_nan_gets_no_score(outputs):
+    envs = BatchEnv(Rules(), 5, seed=0)
+    scores = np.where(np.arange(7) == 3, np.nan, np.ones((5, 7)))
+    with pytest.raises(ValueError, match="NaN"):
+        as_policy(lambda batch: scores, envs, outputs)(*envs.reset()[:2])

@@ -11,6 +11,7 @@ from stud_env.engine.dealing import may_repeat, visible_slots
 from stud_env.engine.state import DOOR_SLOT, NOBODY, NUM_ACTIONS, RIVER_SLOT, SLOTS
 from stud_env.envs import GAMES
 from stud_env.hand import Hand
+from stud_env.meter import METER
 from stud_env.native.records import Array
 from stud_env.native.sets import has
 from stud_env.observation import Layout, decode
@@ -56,6 +57,7 @@ class Position(NamedTuple):
         hand = Hand(rules, 0, cards=hands, common_card=names.get((RIVER_SLOT, NOBODY)))
         for action in actions:
             hand.act(action)
+        METER.replayed(len(actions))
         return cls.at(hand, cards, actions, settled)
 
     @classmethod
@@ -162,6 +164,7 @@ class StudGame(pyspiel.Game):  # type: ignore[misc]
         while state.position.due or actions:
             if not state.position.due:
                 state.apply_action(actions.pop())
+                METER.replayed(1)
                 continue
             slot, seat = state.position.due[0]
             state.apply_action(int(table.common_card if seat < 0 else table.cards[seat, slot]))
@@ -252,6 +255,7 @@ class FromOpenSpiel:
     def __init__(self, policy: Any, game: StudGame) -> None:
         self.policy, self.game, self.rules = policy, game, game.rules
         self.__name__ = type(policy).__name__
+        self.memoryless = getattr(policy, "memoryless", False)
 
     def for_rules(self, rules: Rules) -> Self:
         raise ValueError(f"{self.__name__} plays {self.rules}, not {rules}")
@@ -266,6 +270,7 @@ class FromOpenSpiel:
             hand = Hand(self.rules, 0, cards=view.cards, common_card=view.common_card)
             for _, _, action in view.history:
                 hand.act(action)
+            METER.replayed(len(view.history))
             for action, chance in self.policy.action_probabilities(
                 self.game.state_of(hand)
             ).items():

@@ -15,6 +15,7 @@ from open_spiel.python.policy import UniformRandomPolicy
 from stud_agents import evaluate, exploit
 from stud_env import Hand, Rules
 from stud_env.envs import GAMES
+from stud_env.meter import METER
 from stud_env.openspiel import from_openspiel, to_openspiel
 
 slow = pytest.mark.slow
@@ -124,6 +125,7 @@ def test_its_cfr_converges_in_the_micro_game():
 
 def test_its_policy_plays_in_our_evaluation_and_only_in_its_own_game():
     uniform = from_openspiel(UniformRandomPolicy(pyspiel.load_game("razz")))
+    uniform.memoryless = True
     theirs, ours = (evaluate([a, "call"], uniform.rules, hands=40) for a in (uniform, "random"))
     assert theirs.results[0].msb_per_hand == ours.results[0].msb_per_hand
     with pytest.raises(ValueError, match="plays heads-up razz"):
@@ -147,3 +149,21 @@ def test_its_tree_search_plays_the_full_game(search):
         )
     assert state.returns()[0] == -state.returns()[1]
     assert len(state.history()) > 7
+
+
+@pytest.mark.parametrize("name", ["micro_stud", "seven_card_stud"])
+def test_the_meter_counts_each_action_once(name):
+    game, rng, before, played = (
+        pyspiel.load_game(name),
+        np.random.default_rng(0),
+        METER.decisions,
+        0,
+    )
+    for _ in range(10):
+        state = game.new_initial_state()
+        while not state.is_terminal():
+            if not state.is_chance_node():
+                state.resample_from_infostate(0, rng.random)
+                played += 1
+            state.apply_action(rng.choice(state.legal_actions()))
+    assert METER.decisions - before == played

@@ -16,6 +16,7 @@ from stud_agents.algorithms import Algorithm, Track
 from stud_agents.algorithms.user_code import digest, forget, user_files
 from stud_agents.settings import Settings
 from stud_env import Rules
+from stud_env.meter import METER, Work
 from stud_env.rules import refuse_unknown
 
 ALGORITHMS = {
@@ -34,6 +35,7 @@ TAKEN |= {"players", "micro", "mini", "midi", "card_room", *(f.name for f in fie
 
 # For each plug-in, its modules' files and their digest when it was imported.
 _IMPORTED: dict[type[Algorithm], tuple[dict[str, Path], str]] = {}
+_WORK_OF_IMPORTING: dict[str, Work] = {}  # by module
 
 
 def find_algorithm(name: str, run: Path | None = None) -> type[Algorithm]:
@@ -46,12 +48,15 @@ def find_algorithm(name: str, run: Path | None = None) -> type[Algorithm]:
     with _looking_here(run):
         if run is not None and name not in ALGORITHMS:
             _refuse_code_in(run, name)
+        before, imported = METER.reading(), where.partition(":")[0] in sys.modules
         try:
             found = resolve_name(where)
         except (ImportError, AttributeError, SyntaxError) as error:
             raise ValueError(f"cannot load the algorithm {name}: {error}") from error
     if not (isinstance(found, type) and issubclass(found, Algorithm)):
         raise ValueError(f"{name} is not a subclass of stud_agents.Algorithm")
+    if not imported:
+        _WORK_OF_IMPORTING[found.__module__] = METER.since(before)
     if missing := sorted(found.__abstractmethods__):
         raise ValueError(f"the algorithm {name} lacks {', '.join(missing)}")
     _check_settings(name, found.Settings)
@@ -65,6 +70,11 @@ def find_algorithm(name: str, run: Path | None = None) -> type[Algorithm]:
 def code_digest(algorithm: type[Algorithm]) -> str:
     """Of a plug-in's source as `find_algorithm` found it. Empty for ours, and for a notebook's."""
     return _IMPORTED[algorithm][1] if algorithm in _IMPORTED else ""
+
+
+def work_of_importing(algorithm: type[Algorithm]) -> Work:
+    """What the engine did for a plug-in while `find_algorithm` imported it."""
+    return _WORK_OF_IMPORTING.get(algorithm.__module__, Work())
 
 
 def forget_edited_plug_ins() -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from tabulate import tabulate
 
 from stud_agents.algorithms.finding import ALGORITHMS
-from stud_agents.experiments.curves import Curve
+from stud_agents.experiments.curves import Clock, Curve
 from stud_agents.measure.evaluation import evaluate
 from stud_agents.measure.exploitability.exact import exploitability
 from stud_agents.measure.intervals import ci95, plus_minus
@@ -22,6 +22,7 @@ Markup = Literal["markdown", "latex"]
 Seeds = Sequence[Curve]  # of one algorithm with one choice of settings
 
 RANDOM_HANDS = 100_000
+ALIKE = 1.1  # budgets within this ratio are the same one, overrun by a last iteration
 
 
 def results_tables(
@@ -60,7 +61,7 @@ def _cells(rows: Sequence[Seeds], random: float) -> Iterator[list[str]]:
             plus_minus(scores.mean(), ci95(scores) if len(row) > 1 else None, sign=""),
             f"{scores.mean() / random:.1%}" if random else "-",
             *(
-                "-" if own is row else f"{chance_to_beat(own, row, random):.2f}"
+                "-" if own is row else f"{chance_to_beat(own, row, random):.2f}".replace("nan", "-")
                 for own in contenders
             ),
         ]
@@ -69,17 +70,37 @@ def _cells(rows: Sequence[Seeds], random: float) -> Iterator[list[str]]:
 def chance_to_beat(own: Seeds, other: Seeds, random: float) -> float:
     """The share of pairs of seeds in which the first is better, with ties counted half.
 
-    If either uses the model, both are read at the processor time that the quicker one took.
+    Both are read at the smaller budget, and it is NaN if one was not measured so early. If either
+    uses the model, they are read at the processor time that the quicker one took.
     """
-    by_time = any(curve.origin.uses_model for curve in (*own, *other))
-    ends = (np.mean([curve.points[-1]["cpu_seconds"] for curve in row]) for row in (own, other))
-    seconds = float(min(ends)) if by_time else np.inf
-    lead = _scores_at(own, seconds, random)[:, None] - _scores_at(other, seconds, random)
-    lead *= -1 if own[0].measure == "exploitability" else 1
+    if any(curve.origin.uses_model for curve in (*own, *other)):
+        seconds = min(_end_of(row, "cpu_seconds") for row in (own, other))
+        ours, theirs = (_scores_by(row, seconds, random) for row in (own, other))
+    else:
+        budget = min(_end_of(row, "decisions") for row in (own, other))
+        rows = [[cut_at(curve, budget) for curve in row] for row in (own, other)]
+        if max(_end_of(row, "decisions") for row in rows) > ALIKE * budget:
+            return np.nan
+        ours, theirs = (np.array([c.points[-1][c.measure] for c in row]) for row in rows)
+    lead = (ours[:, None] - theirs) * (-1 if own[0].measure == "exploitability" else 1)
     return float(np.mean((lead > 0) + (lead == 0) / 2))
 
 
-def _scores_at(row: Seeds, seconds: float, random: float) -> Array:
+def cut_at(curve: Curve, decisions: float) -> Curve:
+    """A curve's point at a smaller budget: between two of its own, or else its first."""
+    along = [point["decisions"] for point in curve.points]
+    if along[-1] <= ALIKE * decisions:
+        return curve
+    columns = {key: [point[key] for point in curve.points] for key in curve.points[0]}
+    point = {key: float(np.interp(decisions, along, values)) for key, values in columns.items()}
+    return curve._replace(points=[point])
+
+
+def _end_of(row: Seeds, clock: Clock) -> float:
+    return float(np.mean([curve.points[-1][clock] for curve in row]))
+
+
+def _scores_by(row: Seeds, seconds: float, random: float) -> Array:
     """Between a curve's points it is a straight line, which starts from random play."""
     if not np.isfinite(seconds):
         return np.array([curve.points[-1][curve.measure] for curve in row])

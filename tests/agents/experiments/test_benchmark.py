@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import replace
+from math import isnan
 from pathlib import Path
 
 import pytest
@@ -18,7 +19,7 @@ from stud_env import Rules, load_policy
 pytestmark = pytest.mark.slow
 
 SOURCE = """
-import gymnasium
+import functools
 import stud_agents
 from stud_env import BatchEnv, Hand, Rules, load_policy
 
@@ -60,6 +61,32 @@ class Reader(Idle):
     def __init__(self, settings, rules):
         super().__init__(settings, rules)
         stud_agents.GameTree(rules)
+
+
+@functools.cache
+def played_once(learner):
+    return [Modest.iterate(Modest(None, Rules.micro()), None, 0) for _ in range(7)]
+
+
+class CachedStart(Modest):
+    def iterate(self, rng, progress):
+        played_once(type(self))
+        return super().iterate(rng, progress)
+
+
+class KeptTree(Idle):
+    trees = {}
+
+    def __init__(self, settings, rules):
+        super().__init__(settings, rules)
+        if rules not in self.trees:
+            self.trees[rules] = stud_agents.GameTree(rules)
+
+
+class Pooled(Modest):
+    def iterate(self, rng, progress):
+        super().iterate(rng, progress)
+        return 500, {}  # most of them in processes of its own
 """
 CONFIG = """
 protocol = 1
@@ -84,9 +111,9 @@ def entrants(tmp_path, monkeypatch):
     sys.modules.pop("entrants", None)
 
 
-def curve(name, seed, *scores, origin=None):
+def curve(name, seed, *scores, origin=None, each=10**7):
     points = [
-        {"decisions": 10**7 * n, "seconds": n, "cpu_seconds": n, "exploitability": score}
+        {"decisions": each * n, "seconds": n, "cpu_seconds": n, "exploitability": score}
         for n, score in enumerate(scores, 1)
     ]
     return Curve(
@@ -102,18 +129,30 @@ def iterations(name):
     return len(seen), run.report["uses_model"]
 
 
-def test_a_run_is_charged_what_the_engine_played_whatever_it_reports():
+def test_a_run_is_charged_what_the_engine_played_or_what_it_reports_if_that_is_more():
     assert iterations("Modest") == (10, False)
     assert iterations("HeadStart") == (3, False)
     assert iterations("Reader") == (10, True)
-    with pytest.raises(ValueError, match="played nothing"):
-        iterations("Idle")
+    assert iterations("Pooled") == (2, False)
+
+
+def test_work_that_a_plug_in_keeps_is_charged_to_every_run():
+    assert [iterations("CachedStart") for _ in range(2)] == [(3, False)] * 2
+    Path("mine.toml").write_text(CONFIG.replace('baselines = "stored.csv"', ""))
+    sweep("mine.toml", "out", algorithms=["entrants:KeptTree"], seeds=[0, 1], decisions=200)
+    assert [c.origin.uses_model for c in read_curves(Path("out/curves.csv"))] == [True, True]
+
+
+def test_so_is_work_that_it_does_as_it_is_imported():
+    Path("entrants.py").write_text(SOURCE + "played_once(None)")
+    assert iterations("Modest") == (3, False)
 
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_quick_look_says_so_and_meets_only_baselines_of_its_protocol(jobs, capsys):
     Path("mine.toml").write_text(CONFIG)
-    stored = [curve("ppo", 0, 5), curve("ppo", 1, 9000), curve("nfsp", 0, 7, origin=Origin())]
+    stored = [curve("ppo", 0, 5, 1, each=500), curve("ppo", 1, 9000, 1, each=500)]
+    stored.append(curve("nfsp", 0, 7, origin=Origin()))
     write_curves(Path("stored.csv"), stored)
     assert read_curves(Path("stored.csv"))[1:] == stored[:2]
     assert main(f"sweep mine.toml --seeds 3 4 --decisions 500 --jobs {jobs}".split()) == 0
@@ -121,9 +160,9 @@ def test_a_quick_look_says_so_and_meets_only_baselines_of_its_protocol(jobs, cap
     assert "NOT the benchmark" in title
     assert "P(entrants:Modest is better)" in headings
     cells = [[cell.strip() for cell in row.split("|")[1:-1]] for row in rows]
-    assert [(*row[:3], row[-1]) for row in cells] == [
-        ("entrants:Modest", "plain", "2", "-"),
-        ("ppo", "open", "2", "0.50"),
+    assert [(*row[:4], row[-1]) for row in cells] == [
+        ("entrants:Modest", "plain", "2", "0.0005 M", "-"),
+        ("ppo", "open", "2", "0.0005 M", "0.50"),
     ]
     ours = [c.origin for c in read_curves(Path("runs/mine-v1/curves.csv")) if c.name != "ppo"]
     assert ours == [Origin("plain", False, 0, commit())] * 2
@@ -145,8 +184,17 @@ def test_only_the_whole_protocol_is_called_the_benchmark():
     assert "NOT" in protocol.heading(cells[1:])
 
 
+def test_two_algorithms_are_compared_at_the_smaller_budget():
+    long = [curve("a", 0, 50, 10)]
+    assert [chance_to_beat(long, [curve("b", 0, s, each=15 * 10**6)], 800) for s in (29, 31)] == [
+        0,
+        1,
+    ]
+    assert isnan(chance_to_beat(long, [curve("b", 0, 700, each=10**5)], 800))
+
+
 def test_a_user_of_the_model_is_compared_at_equal_processor_time():
-    slow, quick = [curve("a", 0, 50, 10)], [curve("b", 0, 30)]
+    slow, quick = [curve("a", 0, 50, 10)], [curve("b", 0, 30, each=2 * 10**7)]
     assert chance_to_beat(slow, quick, 800) == 1
     assert chance_to_beat(slow, [quick[0]._replace(origin=Origin("open", True))], 800) == 0
 

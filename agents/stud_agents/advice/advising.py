@@ -71,9 +71,11 @@ class Advice:
     opponents: list[Opponent]
     rules: Rules
     best: str = ""
-    """The action of the highest value."""
+    """The action whose value is clearly above every other's. It is empty if that is too close."""
     habit: str = ""
-    """The agent's likeliest action, if its value is clearly lower than that."""
+    """The agent's likeliest action, if its value is clearly lower than the highest."""
+    close: tuple[str, ...] = ()
+    """The action of the highest value, and then any that are not clearly below it."""
 
 
 class Position:
@@ -154,9 +156,14 @@ def advise(
     about = name_of(agent), position.seat, hand.street, position.cards
     played_by = name_of(agent if position.plays_on is position.agent else position.plays_on)
     how = position.exact, played_by
-    best, habit = values.mean(axis=1).argmax(), plays[hand.legal_actions()].argmax()
-    lost = values[best] - values[habit]
-    verdict = choices[best].action, choices[habit].action * is_clear(lost)
+    order = np.argsort(-values.mean(axis=1), kind="stable")
+    close = tuple(choices[n].action for n in order if not is_clear(values[order[0]] - values[n]))
+    habit = choices[plays[hand.legal_actions()].argmax()].action
+    verdict: tuple[str, str, tuple[str, ...]] = (
+        close[0] * (len(close) == 1),
+        habit * (habit not in close),
+        close,
+    )
     return Advice(*about, choices, *how, *equity, price_of(hand), opponents, hand.rules, *verdict)
 
 

@@ -12,10 +12,12 @@ import numpy as np
 from stud_agents.advice.advising import Position, interval, is_clear
 from stud_agents.catalog import strongest_agent
 from stud_env import Action, Agent, Hand, Policy, Rules, load_policy
+from stud_env.announcements import STREETS, Play
 from stud_env.history import History, HistoryError, Replay, check_files
 from stud_env.history.errors import counted
 from stud_env.policies import name_of
 from stud_env.rules import whole_number
+from stud_env.text.action_words import label_of
 
 SAMPLES = 1000
 SELDOM = 0.2
@@ -46,22 +48,44 @@ class Cost:
 
     A missed exploit is clearly beaten only by a play that takes advantage of this agent.
     """
+    player: str = ""
+    pot: int = 0
+    """In chips, before the decision."""
+    betting: tuple[str, ...] = ()
+    """Each street's so far, in words."""
+    action_in_words: str = ""
+    """With its price, as in "call 4"."""
+    better_in_words: str = ""
 
 
 @dataclass
-class Review:
-    """A player's decisions over many hands, and what could not be reviewed."""
+class Total:
+    """What one player gave up, in small bets, over all its decisions and not only the mistakes."""
 
+    hands: int = 0
+    decisions: int = 0
+    total: float = 0.0
+    ci95: float = 0.0
+
+    def add(self, hand: list[Cost]) -> None:
+        self.hands, self.decisions = self.hands + 1, self.decisions + len(hand)
+        self.total += sum(each.cost for each in hand)
+        self.ci95 = hypot(self.ci95, *(each.ci95 for each in hand))
+
+
+@dataclass
+class Review(Total):
+    """A player's decisions over many hands, and what could not be reviewed.
+
+    `hands` are those in which the player's cards are known. Histories may have different owners,
+    and then the totals here are of them all: `by_player` has each one's.
+    """
+
+    by_player: dict[str, Total] = field(default_factory=dict)
     players: list[str] = field(default_factory=list)
     agents: list[str] = field(default_factory=list)
     games: list[str] = field(default_factory=list)
     agent_by_game: dict[str, str] = field(default_factory=dict)
-    hands: int = 0
-    """Those reviewed, in which the player's cards are known."""
-    decisions: int = 0
-    total: float = 0.0
-    """In small bets, over all the decisions, and not only the mistakes."""
-    ci95: float = 0.0
     mistakes: list[Cost] = field(default_factory=list)
     """The dearest first."""
     missed_exploits: list[Cost] = field(default_factory=list)
@@ -136,18 +160,17 @@ def review(
             refused[game].append(history.place)
             return
         try:
-            costs = [_cost(history.place, *spot, adviser[1], samples, rng) for spot in spots]
+            costs = [_cost(history.place, name, *spot, adviser[1], samples, rng) for spot in spots]
         except ValueError as error:
             found.errors.append(f"{history.place}: {error}")
             return
         found.agent_by_game[_in_words(game)] = adviser[0]
         _include(found.games, _in_words(game))
         _include(found.agents, adviser[0])
-        found.hands, found.decisions = found.hands + 1, found.decisions + len(costs)
+        for total in found, found.by_player.setdefault(name, Total()):
+            total.add(costs)
         found.skipped_decisions += made - len(costs)
         found.guessed_bring_ins += history.bring_in_is_a_guess
-        found.total += sum(each.cost for each in costs)
-        found.ci95 = hypot(found.ci95, *(each.ci95 for each in costs))
         found.mistakes += [each for each in costs if each.kind == "mistake"]
         found.missed_exploits += [each for each in costs if each.kind == "missed exploit"]
         on_hand(found)
@@ -197,7 +220,13 @@ def _in_words(game: Rules) -> str:
 
 
 def _cost(
-    place: str, hand: Hand, action: Action, policy: Policy, samples: int, rng: np.random.Generator
+    place: str,
+    player: str,
+    hand: Hand,
+    action: Action,
+    policy: Policy,
+    samples: int,
+    rng: np.random.Generator,
 ) -> Cost:
     """Some samples choose the best action and the others score it, so luck is not charged."""
     position, legal = Position(hand, policy), hand.legal_actions()
@@ -211,10 +240,28 @@ def _cost(
     boards = tuple(hand.upcards(seat) for seat in others if hand.live[seat])
     dead = tuple(card for seat in others if not hand.live[seat] for card in hand.upcards(seat))
     cost = Cost(*about, float(lost.mean()), interval(lost), boards, dead, probability)
+    cost = replace(
+        cost,
+        player=player,
+        pot=hand.pot,
+        betting=_betting(hand, player),
+        action_in_words=label_of(hand, action),
+        better_in_words=label_of(hand, legal[best]),
+    )
     if not is_clear(lost):
         return cost
     unsound = probability < SELDOM and is_clear(position.plays[legal] @ scoring - made)
     return replace(cost, kind="mistake" if unsound else "missed exploit")
+
+
+def _betting(hand: Hand, player: str) -> tuple[str, ...]:
+    """The others go by their door cards, which a review shows, and not by their seats."""
+    streets = defaultdict[int, list[str]](list)
+    for play in hand.announcements:
+        if isinstance(play, Play) and play.seat is not None:
+            who = player if play.seat == hand.actor else "".join(hand.upcards(play.seat)[:1])
+            streets[play.street].append(play.sentence(who or f"seat {play.seat}")[:-1])
+    return tuple(f"{STREETS[street]}: {', '.join(said)}" for street, said in streets.items())
 
 
 def _include(names: list[str], name: str) -> None:

@@ -47,7 +47,7 @@ def main(arguments: list[str]) -> int:
     console, shown = Console(stderr=True, markup=False, emoji=False, highlight=False), list[Cost]()
 
     def show(so_far: Review) -> None:
-        status.update(f"reviewed {so_far.hands:,} hands: {so_far.total:.1f} small bets given up")
+        status.update(f"reviewed {so_far.hands:,} hands")
         for each in so_far.mistakes[len(shown) :]:
             shown.append(each)
             console.print(printable(f"Found: {_decision(each)[0].strip()}"), soft_wrap=True)
@@ -71,11 +71,12 @@ def _in_words(found: Review, top: int) -> list[str]:
     lines, players = [*found.errors, *games], ", ".join(found.players)
     if found.hands:
         agents = found.agents[0] if len(found.agents) == 1 else "each game's agent"
-        lines.append(
-            f"{players} gave up {found.total:.1f} ± {found.ci95:.1f} small bets "
-            f"in {counted(found.decisions, 'decision')} over {counted(found.hands, 'hand')}, "
+        lines += [
+            f"{player} gave up {own.total:.1f} ± {own.ci95:.1f} small bets "
+            f"in {counted(own.decisions, 'decision')} over {counted(own.hands, 'hand')}, "
             f"if the others play as {agents} does."
-        )
+            for player, own in found.by_player.items()
+        ]
         lines += _listed(found.mistakes, "mistake", MISTAKES, top)
         lines += ["No decision is clearly a mistake."] * (not found.mistakes)
         lines += _listed(found.missed_exploits, "missed exploit", MISSED_EXPLOITS, top)
@@ -109,13 +110,11 @@ def _listed(costs: list[Cost], kind: str, heading: str, top: int) -> list[str]:
 
 
 def _decision(each: Cost) -> list[str]:
-    made, better = (
-        name.lower().replace("check_", "check or ").replace("_", " ")
-        for name in (each.action, each.better)
-    )
+    made, better = each.action_in_words, each.better_in_words
     cost = f"{each.cost:6.2f}" + (f" ± {each.ci95:.2f}" if each.ci95 else "  exact")
-    spot = f"{STREETS[each.street]} street with {' '.join(each.cards)}"
+    spot = f"{STREETS[each.street]} street with {' '.join(each.cards)}, pot {each.pot}"
     boards = "against " + " | ".join(map(" ".join, each.boards))
     boards += f"; folded, {' '.join(each.dead)}" * bool(each.dead)
-    notes = f"{boards}; the agent plays so {each.probability:.0%} of the time", each.place
+    odds = f"{boards}; the agent plays so {each.probability:.0%} of the time"
+    notes = odds, *each.betting, f"{each.player}, {each.place}"
     return [f"{cost}  {spot}: {made}; better, {better}", *(f"{'':15}{note}" for note in notes)]

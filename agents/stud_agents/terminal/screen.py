@@ -60,9 +60,12 @@ def advice_in_words(
     lines.insert(
         0, f"How often {printable(advice.agent)} does it, and its value in small bets ({kind}):"
     )
-    if advice.habit:
-        habit, best = (labels[action].split(" (")[0] for action in (advice.habit, advice.best))
-        lines.append(f"Its habit is to {habit}, but to {best} is clearly better.")
+    short = {action: label.split(" (")[0] for action, label in labels.items()}
+    if not advice.best:
+        lines.append(f"Too close to tell: {'; '.join(map(short.__getitem__, advice.close))}.")
+    if advice.habit and (advice.best or not brief):
+        habit, better = short[advice.habit], short[advice.close[0]]
+        lines.append(f"Its habit is to {habit}, but to {better} is clearly better.")
     if advice.played_by != advice.agent and not brief:
         lines.append(f"In those deals its blueprint, {printable(advice.played_by)}, plays on.")
     ranges = "the opponents' ranges" if advice.opponents[1:] else "the opponent's range"

@@ -187,3 +187,13 @@ def test_advice_at_a_full_table_does_not_wait_for_torch_to_load():
     script = "import sys, stud_agents.cli as c; c.main(); sys.exit('torch' in sys.modules)"
     done = subprocess.run([sys.executable, "-c", script, "advise", spot], capture_output=True)
     assert (done.returncode, b"deep-dcfr, plays on" in done.stdout) == (0, True)
+
+
+@pytest.mark.slow
+def test_noise_is_not_marked_as_best():
+    hand = typed_spot("[4c Ah] 7s vs Qc vs Js vs Ks vs Td vs Th vs Qs vs As:", Rules(8))
+    advice = advise(hand, "blueprint")
+    assert (advice.best, advice.habit, set(advice.close)) == ("", "", {"BRING_IN", "COMPLETE"})
+    lines = "\n".join(advice_in_words(hand, advice))
+    assert "Too close to tell: " in lines
+    assert "<- best" not in lines

@@ -48,6 +48,7 @@ def test_a_hand_in_two_files_is_reviewed_once(tmp_path, capsys):
     assert main(["review", str(tmp_path), "--agent", "call"]) == 0
     out = capsys.readouterr().out
     assert "1 repeat" in out
+    assert len(re.findall(r"gave up \S+ ± \S+ small bets in 1 decision over 1 hand", out)) == 2
     assert "The bring-in is a guess in 2 hands." in out
 
 
@@ -126,3 +127,5 @@ def test_a_play_that_the_agent_makes_too_is_a_missed_exploit_and_no_mistake(tmp_
     assert "Found:" in printed.err
     assert "Mistakes, which" in printed.out
     assert "against 2c | 9c; the agent plays so 0% of the time" in printed.out
+    assert re.search(r"with Ah As Ad, pot 5: fold; better, (call 2|complete to 4)\n", printed.out)
+    assert "Third: 2c brings it in for 2\n" in printed.out

@@ -41,7 +41,7 @@ class Settings:
     report_hands: Annotated[int, Between(4, 10**8)] = 20_000
     """Hands for each measurement against an opponent."""
     metered: bool = False
-    """Count every decision that the engine plays for the run, and not those that it reports."""
+    """Count every decision that the engine plays for the run, if that is more than it reports."""
 
     def __post_init__(self) -> None:
         hints = get_type_hints(type(self), include_extras=True)

@@ -7,12 +7,15 @@ from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar
 
+import loky
 import numba
 
 T = TypeVar("T")
 
-# How many threads equity and features may use. It starts as NUMBA_NUM_THREADS: one for each core.
-THREADS: ContextVar[int] = ContextVar("threads", default=numba.config.NUMBA_NUM_THREADS)
+CORES: int = loky.cpu_count()  # which heeds a container's quota, as Numba's own count does not
+_AT_FIRST = numba.config.NUMBA_NUM_THREADS if "NUMBA_NUM_THREADS" in os.environ else CORES
+# How many threads equity and features may use: at first NUMBA_NUM_THREADS, or one for each core.
+THREADS: ContextVar[int] = ContextVar("threads", default=_AT_FIRST)
 
 
 @cache

@@ -14,9 +14,10 @@ from stud_agents.commands.output import print_table
 from stud_agents.commands.progress import progress_bar
 from stud_agents.experiments.training import finish, has_more_to_do, start
 from stud_agents.measure.intervals import plus_minus
-from stud_agents.training.loop import Progress, Terminated, WorkerLost
+from stud_agents.training.loop import Progress, WorkerLost
 from stud_agents.training.recipes import DEFAULT_ALGORITHM, Recipe, config_for
 from stud_agents.training.runs import MEASURES, Run
+from stud_agents.training.signals import Terminated
 from stud_agents.training.workers import follow_if_launched
 from stud_env.files import printable
 

@@ -2,19 +2,15 @@
 
 import os
 import pickle
-import signal
 import sys
 import tempfile
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from concurrent.futures import ProcessPoolExecutor, as_completed
-from concurrent.futures.process import BrokenProcessPool
 from functools import cache
-from multiprocessing import active_children, get_context
 from pathlib import Path
 from typing import Any, TypeVar
 
 from stud_agents.algorithms.user_code import OURS, forget, user_files
-from stud_agents.training.loop import Terminated, WorkerLost, on_stop_signals, stop
+from stud_agents.experiments.processes import in_processes
 
 Key = TypeVar("Key", bound=Hashable)
 Outcome = TypeVar("Outcome")
@@ -37,42 +33,8 @@ def run_jobs(
     if ray_address is not None:
         return _on_ray(work, jobs, ray_address, needs)
     if min(at_once, len(jobs)) > 1:
-        return _in_processes(work, jobs, at_once)
+        return in_processes(work, jobs, at_once)
     return ((key, work(*arguments)) for key, arguments in jobs.items())
-
-
-def _in_processes(
-    work: Callable[..., Outcome], jobs: Mapping[Key, tuple[Any, ...]], count: int
-) -> Iterator[tuple[Key, Outcome]]:
-    """Whatever ends this also stops the others, which then save their runs."""
-    others = set(active_children())
-    pool = ProcessPoolExecutor(count, get_context("spawn"), _begin_process)
-    try:
-        with on_stop_signals(stop):
-            pending = {pool.submit(_unpack, pickle.dumps((work, a))): k for k, a in jobs.items()}
-            for job in as_completed(pending):
-                yield pending[job], job.result()
-    except BrokenProcessPool:
-        raise WorkerLost("a job's process has died: run the same command to carry on") from None
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-        for process in (ours := set(active_children()) - others):
-            process.terminate()
-        for process in ours:
-            process.join()
-
-
-def _begin_process() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent passes it on
-    sys.path.append(os.getcwd())  # where a plug-in may be
-
-
-def _unpack(job: bytes) -> Any:
-    work, arguments = pickle.loads(job)
-    try:
-        return work(*arguments)
-    except (KeyboardInterrupt, Terminated):
-        os._exit(1)  # or the pool would hand this process its next job
 
 
 def _on_ray(

@@ -25,10 +25,11 @@ from stud_agents.experiments.curves import (
 from stud_agents.experiments.jobs import run_jobs
 from stud_agents.experiments.plots import CLOCKS, plot_curves
 from stud_agents.experiments.protocol import VERSION, heading
-from stud_agents.experiments.results_table import Markup, results_tables
+from stud_agents.experiments.results_table import Markup, cut_at, results_tables
 from stud_agents.experiments.sweep_plans import plan, without_game
 from stud_agents.experiments.training import finish, start
 from stud_agents.measure.intervals import ci95
+from stud_agents.training.metering import Metered
 from stud_agents.training.recipes import MAX_BYTES, RECIPES, Recipe, Source, read_config
 from stud_agents.training.runs import MEASURES, Run, about, clear_drafts, runs_in
 from stud_env import THREADS, Rules
@@ -176,9 +177,12 @@ def sweep(
     for first, *_ in (row.values() for row in rows.values()):
         # Nothing starts unless every row can. A cluster's devices are not this machine's.
         here = replace(first.settings, device="cpu") if ray_address else first.settings
-        replace(first, settings=here).learner()
+        Metered(replace(first, settings=here))
     waiting = {run: r for row in rows.values() for run, r in row.items() if not run.finished}
     at_once = whole_number("jobs", jobs, 0, 1024) or _worth_running_at_once([*waiting.values()])
+    if at_once > 1 and any(r.algorithm.startswith("__main__:") for r in waiting.values()):
+        print("One run at a time: other processes cannot import from __main__.", file=sys.stderr)
+        at_once = 1
     out.mkdir(parents=True, exist_ok=True)
     clear_drafts(out)
     (out / CURVES_FILE).unlink(missing_ok=True)  # until the end, only the runs are up to date
@@ -218,12 +222,23 @@ def _write_results(
     scored = [
         c if c.points else _ending(c, run) for c, (run, _) in zip(trained, named, strict=True)
     ]
+    scored += [_at_the_budget_of(scored, stored) for stored in shown]
     games = {str(row.rules): row.rules for row in table}
     for markup, name in TABLE_FILES.items():
         with replacing(out / name) as draft:
-            text = results_tables(title or str(out), scored + shown, games, markup)
+            text = results_tables(title or str(out), scored, games, markup)
             draft.write_text(text, encoding="utf-8")
     return table
+
+
+def _at_the_budget_of(trained: list[Curve], stored: Curve) -> Curve:
+    """A baseline as it was after as many decisions as the sweep's longest run of its game."""
+    ends = [
+        curve.points[-1]["decisions"]
+        for curve in trained
+        if curve.game == stored.game and not curve.origin.uses_model
+    ]
+    return cut_at(stored, max(ends)) if ends and not stored.origin.uses_model else stored
 
 
 def _ending(curve: Curve, run: Run) -> Curve:

@@ -1,6 +1,8 @@
 """Trains any algorithm into a run's folder, with curves and checkpoints, and resumes it."""
 
+import sys
 from collections.abc import Callable
+from copy import copy
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -12,13 +14,15 @@ from stud_agents.algorithms.states import packed
 from stud_agents.catalog import YARDSTICK, plays, save_agent
 from stud_agents.measure.evaluation import evaluate, report_card
 from stud_agents.measure.exploitability.exact import exploitability
-from stud_agents.training.loop import Progress, learn, using_threads
+from stud_agents.training.loop import Progress, WorkersCannotStart, learn, using_threads
 from stud_agents.training.provenance import commit
 from stud_agents.training.recipes import Recipe, Source, config_for
 from stud_agents.training.runs import Run
 from stud_agents.training.tensorboard_log import TensorBoardLog
+from stud_agents.training.torchrun import joined
 from stud_agents.training.workers import Team, follow_if_launched, launched_workers, with_workers
-from stud_env import THREADS, Policy, Rules
+from stud_env import THREADS, Agent, Policy, Rules, compact_policy
+from stud_env.files import printable
 
 Watcher = Callable[[Run, Progress], None]
 
@@ -37,7 +41,7 @@ def train(
 ) -> Run:
     """Train an agent into a new folder.
 
-    Under `torchrun`, the first process gets the run, and the others exit when it is trained.
+    Under `torchrun`, the first process gets the run, and the others work for it until it exits.
 
     Args:
         algorithm: One of ours by name, `module:Class`, or the class. By default it is the config's,
@@ -59,9 +63,19 @@ def train(
 
 
 def start(recipe: Recipe, out: Path | None, watch: Watcher | None = None) -> Run:
-    recipe = with_workers(recipe, launched_workers())
-    team = Team(recipe)  # first, so that a recipe that cannot run leaves no folder behind
-    return _carry_on(Run.create(recipe, out), team, watch)
+    # The team comes first, so that a recipe that cannot run leaves no folder behind.
+    team, launched = Team(with_workers(recipe, launched_workers())), joined()
+    if launched:
+        run = launched.run_for(team.recipe, out)
+        return _carry_on(run, team, watch) if has_more_to_do(run) else run
+    run = Run.create(team.recipe, out)
+    try:
+        return _carry_on(run, team, watch)
+    except WorkersCannotStart as error:
+        if recipe == team.recipe:  # the user asked for so many
+            raise
+        print(printable(f"Training with one worker, since {error}"), file=sys.stderr)
+    return _carry_on(run, Team(with_workers(recipe, 1)), watch)
 
 
 def resume(folder: Source, watch: Watcher | None = None, *, workers: int | None = None) -> Run:
@@ -167,6 +181,13 @@ def _carry_on(run: Run, team: Team, watch: Watcher | None) -> Run:
     return run
 
 
+def _as_scored(agent: Agent, recipe: Recipe) -> Policy:
+    """The benchmark's hands are duplicate ones, and its protocol allows an agent no memory."""
+    policy = copy(compact_policy(agent, recipe.rules))
+    policy.memoryless |= recipe.settings.metered
+    return policy
+
+
 def _measure(policy: Policy, recipe: Recipe, curve: list[dict[str, float]]) -> dict[str, float]:
     """The next point of a curve, by the same measure as its earlier ones."""
     rules, hands = recipe.rules, recipe.settings.report_hands
@@ -175,13 +196,15 @@ def _measure(policy: Policy, recipe: Recipe, curve: list[dict[str, float]]) -> d
     usual = plays(YARDSTICK, rules) and not any("against_heuristic" in point for point in curve)
     opponent = YARDSTICK if usual else "heuristic"
     seed = 2 * recipe.settings.seed % 2**64  # so that the luck of the deals averages out over seeds
-    match = evaluate([policy, opponent], rules, hands=hands, seed=seed, estimator="duplicate")
+    agents: list[Agent] = [_as_scored(policy, recipe), opponent]
+    match = evaluate(agents, rules, hands=hands, seed=seed, estimator="duplicate")
     return {f"against_{opponent}": match.results[0].msb_per_hand}
 
 
 def _final_results(run: Run, recipe: Recipe) -> list[dict[str, Any]]:
     """Of the agent as it was saved, on deals that the curve did not use."""
     hands, seed = recipe.settings.report_hands, 2 * recipe.settings.seed % 2**64 + 1
-    card = report_card(run.agent_file, recipe.rules, hands=hands, seed=seed, estimator="duplicate")
+    agent = _as_scored(run.agent_file, recipe)
+    card = report_card(agent, recipe.rules, hands=hands, seed=seed, estimator="duplicate")
     won = {opponent: match.results[0] for opponent, match in card.items()}
     return [{"opponent": k, "msb_per_hand": v.msb_per_hand, "ci95": v.ci95} for k, v in won.items()]

@@ -1,6 +1,7 @@
 """The processes of one run, and the messages between them, over `torch.distributed`'s Gloo."""
 
 import os
+import secrets
 import signal
 import subprocess
 import sys
@@ -11,8 +12,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, BinaryIO
 
+import scipy.linalg
+import scipy.special  # noqa: F401  (on Windows, loading SciPy hangs while a thread reads stdin)
 import torch
 import torch.distributed
 from torch.nn.utils import parameters_to_vector
@@ -22,6 +25,7 @@ from stud_agents.training.loop import WorkerLost
 
 dist: Any = torch.distributed  # whose names depend on how torch was built
 PATIENCE = timedelta(hours=1)  # for a silent worker; a dead one is noticed at once
+FOR_EVER = timedelta(days=3650)  # for a leader, whose script may do anything between its runs
 FOLLOWER = "from stud_agents.training import group, workers; workers.follow(group.join_leader())"
 
 
@@ -39,8 +43,9 @@ class Group:
     def _exchange(self) -> Iterator[None]:
         try:
             yield
-        except RuntimeError:
-            raise WorkerLost(f"worker {self.rank} lost touch with another") from None
+        except RuntimeError as error:
+            cause = str(error).strip().partition("\n")[0]
+            raise WorkerLost(f"worker {self.rank} lost touch with another: {cause}") from error
 
     def send(self, content: storage.Content, rank: int) -> None:
         message = torch.frombuffer(bytearray(storage.to_bytes(content)), dtype=torch.uint8)
@@ -50,7 +55,9 @@ class Group:
 
     def receive(self, rank: int) -> storage.Content:
         with self._exchange():
-            self._gloo.recv([length := torch.tensor([0])], rank, 0).wait()
+            self._gloo.recv([length := torch.tensor([0])], rank, 0).wait(
+                PATIENCE if rank else FOR_EVER
+            )
             message = torch.empty(int(length), dtype=torch.uint8)
             self._gloo.recv([message], rank, 0).wait()
         return storage.from_bytes(message.numpy().tobytes())
@@ -70,33 +77,59 @@ class Group:
         return sums.tolist()
 
 
-def join_torchrun() -> Group:
-    return Group(*next(dist.rendezvous("env://")))
+def _name_of_attempt(store: Any, rank: int, size: int) -> str:
+    """One that all agree on, and that is new. After a restart, the store has the last addresses."""
+    own = secrets.token_hex(8)
+    if rank:
+        store.set(f"asks {rank}", own)
+        name: str = store.get(f"answer {own}").decode()
+        store.set(f"{name} heard by {rank}", "")
+        return name
+    while not store.check([f"{own} heard by {other}" for other in range(1, size)]):
+        for other in range(1, size):  # what it reads may yet be an earlier attempt's question
+            store.set(f"answer {store.get(f'asks {other}').decode()}", own)
+        time.sleep(0.02)
+    return own
+
+
+def join_torchrun() -> tuple[Group, Any]:
+    """The group, and the store of keys and values that outlasts a restart."""
+    store, rank, size = next(dist.rendezvous("env://"))
+    return Group(dist.PrefixStore(_name_of_attempt(store, rank, size), store), rank, size), store
 
 
 @contextmanager
 def start(size: int) -> Iterator[Group]:
     """Lead new processes on this machine. They talk over loopback, and end with the block."""
+    if not (dist.is_available() and dist.is_gloo_available()):
+        raise WorkerLost("this build of torch has no Gloo")
     with TemporaryDirectory() as folder, ExitStack() as stack:
         store, followers = dist.FileStore(f"{folder}/store", size), {}
-        for rank in range(1, size):
-            followers[rank] = process = subprocess.Popen(
-                [sys.executable, "-P", "-c", FOLLOWER, f"{folder}/store", str(rank), str(size)],
-                stdin=subprocess.PIPE,
-                stderr=stack.enter_context(open(f"{folder}/{rank}", "wb")),
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-                start_new_session=True,  # out of reach of Ctrl-C
-            )
-            stack.enter_context(process)
-            stack.callback(process.kill)
+        try:
+            for rank in range(1, size):
+                log = stack.enter_context(open(f"{folder}/{rank}", "wb"))
+                followers[rank] = stack.enter_context(_follower(f"{folder}/store", rank, size, log))
+                stack.callback(followers[rank].kill)
+        except OSError as error:
+            raise WorkerLost(f"worker {rank} could not be started: {error}") from error
         try:
             while not store.check([f"ready {rank}" for rank in followers]):
                 if any(process.poll() is not None for process in followers.values()):
                     raise WorkerLost
                 time.sleep(0.02)
             yield Group(store, 0, size, loopback=True)
-        except WorkerLost:
-            raise WorkerLost(_cause(followers, Path(folder))) from None
+        except WorkerLost as error:
+            raise WorkerLost(_cause(followers, Path(folder)) or error) from error
+
+
+def _follower(store: str, rank: int, size: int, log: BinaryIO) -> "subprocess.Popen[bytes]":
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", FOLLOWER, store, str(rank), str(size)],
+        stdin=subprocess.PIPE,
+        stderr=log,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+        start_new_session=True,  # out of reach of Ctrl-C
+    )
 
 
 def _cause(followers: dict[int, "subprocess.Popen[bytes]"], logs: Path) -> str:
@@ -109,7 +142,7 @@ def _cause(followers: dict[int, "subprocess.Popen[bytes]"], logs: Path) -> str:
             why = log.rpartition("\n")[2] or f"status {code}"
             ending = f"was killed by {signal.Signals(-code).name}" if code < 0 else f"failed: {why}"
             causes.append(f"worker {rank} {ending}")
-    return min(causes, key=lambda why: WorkerLost.__name__ in why, default="a worker went silent")
+    return min(causes, key=lambda why: WorkerLost.__name__ in why, default="")
 
 
 def join_leader() -> Group:

@@ -1,6 +1,6 @@
 """The one training loop: it counts, saves now and then, and stops cleanly when it is told to."""
 
-import signal
+import os
 import sys
 import threading
 import time
@@ -14,21 +14,19 @@ from numba.core import event
 from threadpoolctl import ThreadpoolController
 
 from stud_agents.settings import Settings
+from stud_agents.training.signals import deferred_stop
 from stud_env import THREADS, Array
-
-
-class Terminated(SystemExit):
-    """SIGTERM, as KeyboardInterrupt is Ctrl-C."""
-
-    def __init__(self) -> None:
-        super().__init__(128 + signal.SIGTERM)
+from stud_env.native.threads import CORES
 
 
 class WorkerLost(ChildProcessError):
     """Another process of the run has ended."""
 
 
-STOPS = {signal.SIGINT: KeyboardInterrupt, signal.SIGTERM: Terminated}
+class WorkersCannotStart(WorkerLost):
+    """One ended, or could not be reached, before any training."""
+
+
 OTHERS_CPU_SECONDS = "other_workers_cpu_seconds"  # a metric, which the clocks take in
 
 
@@ -58,7 +56,7 @@ def learn(
     watch: Callable[[], None] = lambda: None,
 ) -> None:
     """Use up the budget. After each iteration: `record`, `checkpoint` if it is due, and `watch`."""
-    with using_threads(settings.threads), _deferred_stop() as stops:
+    with using_threads(settings.threads), deferred_stop() as stops:
         saved_at = time.monotonic()
         while progress.decisions < settings.decisions and not stops:
             record(*_iterate(learner, settings, progress))
@@ -87,7 +85,10 @@ class _Compiling(event.Listener):  # type: ignore[misc]
 
 
 def _clocks() -> Array:
-    return np.array([time.perf_counter(), time.process_time()])
+    """Processor time includes that of child processes, once they have ended."""
+    spent = os.times()
+    children = spent.children_user + spent.children_system
+    return np.array([time.perf_counter(), time.process_time() + children])
 
 
 def timed(work: Callable[..., Any], *arguments: Any) -> tuple[Any, float, float]:
@@ -118,13 +119,13 @@ def _iterate(
 
 @contextmanager
 def using_threads(threads: int) -> Iterator[None]:
-    """For kernels and torch alike. With 0, they stay as they are."""
+    """For kernels and torch alike. With 0 they stay as they are, within a container's quota."""
     with ExitStack() as undo:
         if threads:
             undo.callback(THREADS.reset, THREADS.set(threads))
-        if threads and (torch := sys.modules.get("torch")):
+        if (torch := sys.modules.get("torch")) and (threads or torch.get_num_threads() > CORES):
             undo.callback(torch.set_num_threads, torch.get_num_threads())
-            torch.set_num_threads(threads)
+            torch.set_num_threads(threads or CORES)
         if threads == 1 and torch:
             # On Arm, torch's matrix products keep the threads that they had when it was imported.
             for openmp in ThreadpoolController().select(prefix="libgomp").lib_controllers:
@@ -132,35 +133,3 @@ def using_threads(threads: int) -> Iterator[None]:
                 undo.callback(set_levels, openmp.dynlib.omp_get_max_active_levels())
                 set_levels(0)
         yield
-
-
-@contextmanager
-def on_stop_signals(handle: Callable[[int], None]) -> Iterator[None]:
-    """Within the block, Ctrl-C and SIGTERM call `handle` with the signal's number."""
-    with ExitStack() as undo:
-        if threading.current_thread() is threading.main_thread():
-            for number in STOPS:
-                before = signal.signal(number, lambda number, frame: handle(number))
-                undo.callback(signal.signal, number, before or signal.SIG_DFL)
-        yield
-
-
-def stop(number: int) -> None:
-    """Raise the exception that stands for a signal."""
-    raise STOPS[signal.Signals(number)]
-
-
-@contextmanager
-def _deferred_stop() -> Iterator[list[int]]:
-    """Ctrl-C and SIGTERM wait for the end of the block. A second Ctrl-C does not."""
-    stops: list[int] = []
-
-    def defer(number: int) -> None:
-        if stops and number == signal.SIGINT:
-            raise KeyboardInterrupt
-        stops.append(number)
-
-    with on_stop_signals(defer):
-        yield stops
-    if stops:
-        stop(stops[0])

@@ -6,7 +6,6 @@ gradients would take one a batch. The first worker leads: it alone has the run's
 """
 
 import os
-import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -17,9 +16,17 @@ import numpy as np
 
 from stud_agents.algorithms.states import packed, unpacked
 from stud_agents.settings import WorkerSettings
-from stud_agents.training.loop import OTHERS_CPU_SECONDS, STOPS, WorkerLost, timed, using_threads
+from stud_agents.training.loop import (
+    OTHERS_CPU_SECONDS,
+    WorkerLost,
+    WorkersCannotStart,
+    timed,
+    using_threads,
+)
 from stud_agents.training.metering import Metered
 from stud_agents.training.recipes import Recipe, parse_config
+from stud_agents.training.signals import on_stop_signals
+from stud_agents.training.torchrun import joined, launch
 from stud_env import THREADS
 
 if TYPE_CHECKING:
@@ -29,24 +36,17 @@ if TYPE_CHECKING:
 LEAST_BATCH, LEAST_DECISIONS = 256, 500_000
 
 
-_LAUNCHED: list["Group"] = []  # the group that `torchrun` started, once this process leads it
-
-
 def launched_workers() -> int | None:
     """How many processes there are, if this one leads those of `torchrun`."""
-    return _LAUNCHED[0].size if _LAUNCHED else None
+    return launched.group.size if (launched := joined()) else None
 
 
 def follow_if_launched() -> None:
-    """Under `torchrun`, every process but the first works for that one, and then exits."""
-    if "TORCHELASTIC_RUN_ID" in os.environ and not _LAUNCHED:
-        from stud_agents.training.group import join_torchrun
-
-        _LAUNCHED.append(group := join_torchrun())
-        if group.rank:
-            with suppress(WorkerLost):  # the leader has the run, and says what became of it
-                follow(group)
-            sys.exit(0)
+    """Under `torchrun`, every process but the first works for that one, and exits when it does."""
+    if (launched := launch()) and launched.group.rank:
+        with suppress(WorkerLost):  # the leader has the run, and says what became of it
+            follow(launched.group)
+        sys.exit(0)
 
 
 def with_workers(recipe: Recipe, workers: int | None = None) -> Recipe:
@@ -94,14 +94,25 @@ class Team:
 
     @contextmanager
     def working(self) -> Iterator[None]:
-        with ExitStack() as stack:
-            if self.size > 1:
-                from stud_agents.training.group import start
+        ready = self.size == 1
+        try:
+            with ExitStack() as stack:
+                if not ready:
+                    from stud_agents.training.group import start
 
-                self.group = _LAUNCHED[0] if _LAUNCHED else stack.enter_context(start(self.size))
-                self._tell(recipe=self.recipe.toml())
-            yield
-            self._tell(do="stop")
+                    launched = joined()
+                    self.group = (
+                        launched.group if launched else stack.enter_context(start(self.size))
+                    )
+                    self._tell(do="begin", recipe=self.recipe.toml())
+                    for rank in range(1, self.size):
+                        self.group.receive(rank)  # that it has made its learner
+                    ready = True
+                yield
+        except WorkerLost as error:
+            if ready:
+                raise
+            raise WorkersCannotStart(error) from error
 
     def _tell(self, **message: Any) -> None:
         for rank in range(1, self.size):
@@ -154,17 +165,25 @@ def _iterate(
 
 
 def follow(group: "Group") -> None:
-    """Do as the leader says until it is done. It alone heeds Ctrl-C and SIGTERM."""
-    for number in STOPS:
-        signal.signal(number, signal.SIG_IGN)
-    recipe = Recipe.of(parse_config(group.receive(0)["recipe"], "the leader's recipe"))
+    """Do as the leader says, run after run, until it ends. It alone heeds Ctrl-C and SIGTERM."""
+    with on_stop_signals(lambda number: None):
+        message = group.receive(0)
+        while True:
+            message = _follow_run(group, message["recipe"])
+
+
+def _follow_run(group: "Group", config: str) -> dict[str, Any]:
+    """Returns the message that begins the next."""
+    recipe = Recipe.of(parse_config(config, "the leader's recipe"))
     share = share_of(recipe, int(os.environ.get("LOCAL_RANK", group.rank)))
     learner = (metered := Metered(share)).learner
+    group.send({"ready": True}, 0)
     with using_threads(share.settings.threads):
-        while (message := group.receive(0))["do"] != "stop":
+        while (message := group.receive(0))["do"] != "begin":
             if message["do"] == "iterate":
                 _iterate(metered, group, message["seed"], message["progress"])
             elif message["do"] == "report":
                 group.send({"state": packed(learner.state())}, 0)
             else:
                 learner.restore(unpacked(message["state"]))
+    return message

@@ -4,12 +4,12 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 from learners import QUIET, SMALL, flags, weights
+from processes import children, is_running, wait_until
 
 from stud_agents import exploit, resume, storage, train
 from stud_agents.training.recipes import Recipe
@@ -35,22 +35,6 @@ def interrupted(algorithm, out, **changes):
     with pytest.raises(RuntimeError, match="power cut"):
         train(algorithm, rules=Rules.mini(), out=out, watch=crash, **settings)
     return out
-
-
-def children(pid):
-    return [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
-
-
-def is_running(pid):
-    stat = Path(f"/proc/{pid}/stat")
-    return stat.exists() and stat.read_text().rpartition(")")[2].split()[0] != "Z"
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 200
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @pytest.fixture

@@ -112,7 +112,10 @@ def test_a_run_with_several_holdings_is_never_taken_for_one_with_one():
 @pytest.mark.parametrize("release", RELEASES)
 def test_its_curves_plot(release, tmp_path):
     runs = [RELEASED / name for name in STOPPED if name.startswith(release)]
-    folders = [*(str(run) for run in runs if Run(run).report["curve"]), f"{RELEASED}/{release}/sweep"]
+    folders = [
+        *(str(run) for run in runs if Run(run).report["curve"]),
+        f"{RELEASED}/{release}/sweep",
+    ]
     assert main(["plot", *folders, "--out", str(tmp_path / "curves.svg")]) == 0
     assert "nfsp-run" in (tmp_path / "curves.svg").read_text()
 

@@ -1,9 +1,11 @@
 """The shipped agents."""
 
+import hashlib
+
 import numpy as np
 import pytest
 
-from stud_agents import evaluate
+from stud_agents import evaluate, storage
 from stud_agents.advice.typed_spot import typed_spot
 from stud_agents.catalog import SHIPPED, WEIGHTS, YARDSTICK, rules_for, strongest_agent
 from stud_agents.experiments.sweep_plans import plan
@@ -16,13 +18,43 @@ TRAINED = [name for name in SHIPPED if name != YARDSTICK]
 AGENTS = [(name, recipe) for name in TRAINED for recipe in SHIPPED[name]]
 
 
+# Digests of each recipe, with its defaults, and of the file that it made. They change together.
+MADE_BY = {
+    "deep-dcfr": "3094f641 b54aa89f",
+    "deep-dcfr-razz": "b3863e2f 07e9ee5a",
+    "deep-dcfr-hilo": "dacbbe32 9e24474b",
+    "deep-dcfr-full": "b085b9a4 a9a82d41",
+    "deep-dcfr-full-razz": "82788aa8 fe62b5c3",
+    "deep-dcfr-full-hilo": "797815eb 105af4f2",
+    "ppo": "d897b474 13bbd0f3",
+    "ppo-razz": "3b0c8df5 22a5ba8c",
+    "ppo-hilo": "72795626 6288965a",
+    "mccfr": "08001529 2e852a0b",
+    "mccfr-short": "d7d0fcd3 5c9f833f",
+    "deep-cfr": "48c9ad9b 65eca5d2",
+    "nfsp": "4c5b2eac 101056b4",
+}
+
+
+def digests(recipe):
+    values = Recipe.of(read_config(recipe)).toml().encode()
+    file = (WEIGHTS / f"{recipe}.safetensors").read_bytes()
+    return " ".join(hashlib.sha256(part).hexdigest()[:8] for part in (values, file))
+
+
 @pytest.mark.parametrize(("name", "recipe"), AGENTS)
-def test_it_comes_from_its_recipe_and_beats_the_simple_opponents(name, recipe):
+def test_it_comes_from_its_recipe(name, recipe):
+    made_by, file = Recipe.of(read_config(recipe)), WEIGHTS / f"{recipe}.safetensors"
+    assert (made_by.algorithm, made_by.rules) == (name, rules_for([file]))
+    shipped, untrained = storage.load(file, storage.AGENT), made_by.learner().policy().content()
+    for key in untrained.keys() - {"weights", "keys"}:
+        assert np.array_equal(shipped[key], untrained[key]), key
+    assert digests(recipe) == MADE_BY[recipe]
+
+
+@pytest.mark.parametrize(("name", "recipe"), AGENTS)
+def test_it_beats_the_simple_opponents(name, recipe):
     made_by = Recipe.of(read_config(recipe))
-    assert (made_by.algorithm, made_by.rules) == (
-        name,
-        rules_for([WEIGHTS / f"{recipe}.safetensors"]),
-    )
     for opponent, hands in ("random", 4800), ("call", 4800), ("raise", 24_000):  # in larger pots
         won = evaluate([name, opponent], made_by.rules, hands=hands).results[0]
         assert won.msb_per_hand > won.ci95, opponent

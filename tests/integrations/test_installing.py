@@ -1,5 +1,6 @@
 """The package as users install it, run from outside the checkout."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -40,12 +41,10 @@ def test_the_wheel_trains_from_its_own_recipes_and_plays_its_own_agents(site, tm
         site, tmp_path, site / "bin" / "stud", "train", "ppo", "--config", "ppo", *short
     )
     assert "heuristic" in trained.stdout
-    assert (
-        "+"
-        in python(
-            site, tmp_path, site / "bin" / "stud", "eval", "ppo", "call", "--hands", "2000"
-        ).stdout
-    )
+    match = "eval", "ppo", "call", "--hands", "4000", "--json"
+    won = json.loads(python(site, tmp_path, site / "bin" / "stud", *match).stdout)["results"][0]
+    assert won["agent"] == "ppo"
+    assert won["msb_per_hand"] - won["ci95"] > 500  # an untrained network wins nothing
 
 
 def test_an_install_that_cannot_be_written_to_compiles_once_and_says_so(site, tmp_path):

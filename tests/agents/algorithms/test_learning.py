@@ -130,8 +130,9 @@ def test_deep_dcfr_learns_for_any_table():
 @pytest.mark.parametrize("algorithm", ["deep-dcfr", "ppo", "nfsp", "deep-cfr"])
 def test_it_trains_on_the_largest_untidy_table(algorithm):
     rules = Rules(num_players=8, max_raises=6, stacks=30, exposed_card_rate=0.2, absence_rate=0.2)
-    policy = learn(algorithm, rules, 1)
-    assert evaluate([policy, "call"], rules, hands=400).results[0].ci95 > 0
+    agents = [learn(algorithm, rules, 60_000), "random"]  # which it starts out much like
+    gained = evaluate(agents, rules, among="call", hands=4000).difference
+    assert gained.msb_per_hand > gained.ci95
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)

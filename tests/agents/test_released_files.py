@@ -8,10 +8,12 @@ from pathlib import Path
 import pytest
 
 from stud_agents import evaluate, exploit, resume, storage, sweep
+from stud_agents.catalog import rules_for
 from stud_agents.cli import main
 from stud_agents.experiments.curves import curves_in
 from stud_agents.experiments.training import has_more_to_do
 from stud_agents.training.runs import Run
+from stud_env import compact_policy
 from stud_env.history import read_hands
 
 RELEASED = Path(__file__).parents[1] / "released"
@@ -33,7 +35,9 @@ def _the_plug_in(monkeypatch):
 
 
 def against_call(agent):
-    return evaluate([agent, "call"], hands=12_000).results[0]
+    policy = compact_policy(agent, rules_for([agent]))
+    policy.memoryless = True  # so that a plug-in's agent meets the deals that it met
+    return evaluate([policy, "call"], hands=12_000).results[0]
 
 
 def test_every_format_is_migrated_as_it_is_read():

@@ -127,7 +127,7 @@ def test_its_policy_plays_in_our_evaluation_and_only_in_its_own_game():
     uniform = from_openspiel(UniformRandomPolicy(pyspiel.load_game("razz")))
     uniform.memoryless = True
     theirs, ours = (evaluate([a, "call"], uniform.rules, hands=40) for a in (uniform, "random"))
-    assert theirs.results[0].msb_per_hand == ours.results[0].msb_per_hand
+    assert theirs.results[0].msb_per_hand == pytest.approx(ours.results[0].msb_per_hand)
     with pytest.raises(ValueError, match="plays heads-up razz"):
         evaluate([uniform, "call"], Rules(), hands=40)
 

@@ -68,6 +68,7 @@ class Total:
     ci95: float = 0.0
 
     def add(self, hand: list[Cost]) -> None:
+        """Count in one hand, given the cost of each of its decisions."""
         self.hands, self.decisions = self.hands + 1, self.decisions + len(hand)
         self.total += sum(each.cost for each in hand)
         self.ci95 = hypot(self.ci95, *(each.ci95 for each in hand))

@@ -105,6 +105,9 @@ def test_a_thousand_hands_score_a_player_who_gives_only_its_actions():
     def secretive(observations, masks):
         return np.eye(7)[sample(ask(agent, observations, masks), rng.random(len(masks)))]
 
+    fresh = evaluate([secretive, "yardstick"], hands=1000)
+    assert fresh.results[0].ci95 < 110 < fresh.raw[0].ci95 / 2
+    secretive.memoryless = True
     short = evaluate([secretive, "yardstick"], hands=1000)
     long = evaluate(["deep-cfr", "yardstick"], hands=40_000)
     assert (short.estimator, long.estimator) == ("aivat", "duplicate")

@@ -53,6 +53,7 @@ def cards_can_be(compact: Array, game: Table, at: Offsets) -> bool:
         word = get_word(compact, of.cards + seat * at.slots) & only(8 * at.slots) - 1
         own = down * (seat == get(compact, of.seat))
         faults |= word >> 8 * dealt != 0 or get(compact, of.face_up + seat) >> dealt != 0
+        faults |= own >> hole != 0 and word >> 8 * (at.slots - 1) == 0
         faults |= common != 0 and (street != 7 or word >> river != 0)  # it takes the rivers' place
         for part, before_river in (word, river), (own, hole):
             cards, fault = cards_in_word(part & only(before_river) - 1, game)

@@ -152,19 +152,28 @@ def advise(
         Opponent(each.seat, hand.upcards(each.seat), hand_classes(each), surprising)
         for each, surprising in zip(position.rivals, position.surprising, strict=True)
     ]
-    equity = position.own.equity_and_ci95(*position.rivals, samples=EQUITY_SAMPLES, seed=seed)
-    about = name_of(agent), position.seat, hand.street, position.cards
+    equity, ci95 = position.own.equity_and_ci95(*position.rivals, samples=EQUITY_SAMPLES, seed=seed)
     played_by = name_of(agent if position.plays_on is position.agent else position.plays_on)
-    how = position.exact, played_by
     order = np.argsort(-values.mean(axis=1), kind="stable")
     close = tuple(choices[n].action for n in order if not is_clear(values[order[0]] - values[n]))
     habit = choices[plays[hand.legal_actions()].argmax()].action
-    verdict: tuple[str, str, tuple[str, ...]] = (
-        close[0] * (len(close) == 1),
-        habit * (habit not in close),
-        close,
+    return Advice(
+        agent=name_of(agent),
+        seat=position.seat,
+        street=hand.street,
+        cards=position.cards,
+        actions=choices,
+        exact=position.exact,
+        played_by=played_by,
+        equity=equity,
+        equity_ci95=ci95,
+        price=price_of(hand),
+        opponents=opponents,
+        rules=hand.rules,
+        best=close[0] * (len(close) == 1),
+        habit=habit * (habit not in close),
+        close=close,
     )
-    return Advice(*about, choices, *how, *equity, price_of(hand), opponents, hand.rules, *verdict)
 
 
 def price_of(hand: Hand) -> float:

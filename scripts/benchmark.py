@@ -203,6 +203,9 @@ PLAYERS: dict[str, Callable[[], Player]] = {
     "BatchEnv, compact": partial(batch, observation="compact"),
     "BatchEnv, compact, six seats": partial(batch, seats=6, observation="compact"),
     "BatchEnv, compact, eight seats": partial(batch, seats=8, observation="compact"),
+    "BatchEnv, counts": partial(batch, observation="counts"),
+    "BatchEnv, counts, six seats": partial(batch, seats=6, observation="counts"),
+    "BatchEnv, counts, eight seats": partial(batch, seats=8, observation="counts"),
     "BatchEnv, irregularities on": partial(
         batch, rules={"exposed_card_rate": 0.002, "absence_rate": 0.01}
     ),
@@ -227,6 +230,9 @@ BESIDE = {
     ALL_CORES: ["Pgx Leduc hold'em", "BatchEnv"],
     "AEC env()": ["PettingZoo texas_holdem_v4"],
     "Hand": ["OpenSpiel limit hold'em", "PokerKit stud"],
+    "BatchEnv, counts": ["BatchEnv"],
+    "BatchEnv, counts, six seats": ["BatchEnv, six seats"],
+    "BatchEnv, counts, eight seats": ["BatchEnv, eight seats"],
     "BatchEnv, compact": ["BatchEnv"],
     "BatchEnv, compact, six seats": ["BatchEnv, six seats"],
     "BatchEnv, compact, eight seats": ["BatchEnv, eight seats"],

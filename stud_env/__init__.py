@@ -11,7 +11,7 @@ from stud_env.hand import Hand
 from stud_env.match import Match, Terms
 from stud_env.native.records import Array
 from stud_env.native.threads import THREADS
-from stud_env.observation import Layout, decode, to_compact, to_one_hot
+from stud_env.observation import Layout, decode, to_compact, to_counts, to_one_hot
 from stud_env.policies.equity import equity
 from stud_env.policies.loading import Agent, compact_policy, load_policy
 from stud_env.policies.protocol import Policy, ask, sample
@@ -55,6 +55,7 @@ __all__ = [
     "sample",
     "text",
     "to_compact",
+    "to_counts",
     "to_one_hot",
     "with_box",
 ]

@@ -72,7 +72,7 @@ def _step(
     start: int, stop: int, tables: Array, actions: Array, allowed: Array, at: Array, *rest: Any
 ) -> None:
     """Apply the actions, if there are any, and observe."""
-    usual, observations, masks, actors, rewards, done = rest
+    usual, as_counts, observations, masks, actors, rewards, done = rest
     lines = (CHIPS_OFFSET + tables[0].seats * CHIPS_SIZE - 1) // CACHE_LINE + 1
     for index in range(start, stop):
         _fetch(tables, observations, index + 2, lines)
@@ -89,9 +89,9 @@ def _step(
         write_mask(mask_for(table, actor), masks[row])
         actors[row], allowed[row] = actor, legal or ANY_ACTION
         if usual:
-            write_observation(table, actor, False, USUAL[0], observations[row])
+            write_observation(table, actor, False, USUAL[0], as_counts, observations[row])
         else:
-            write_observation(table, actor, False, at[0], observations[row])
+            write_observation(table, actor, False, at[0], as_counts, observations[row])
 
 
 @kernel
@@ -110,7 +110,8 @@ class BatchEnv:
         num_tables: How many to play side by side.
         seed: Decides every hand. By default it comes from the operating system.
         threads: How many to share the tables among. Results do not depend on it.
-        observation: "one_hot", or "compact", which is far smaller and faster.
+        observation: "one_hot"; "counts", from which a network learns far more; or "compact", which
+            is far smaller and faster.
 
     >>> batch = BatchEnv(Rules(), num_tables=4, seed=0)
     >>> step = batch.step(batch.reset().action_mask.argmax(axis=1))
@@ -189,6 +190,7 @@ class BatchEnv:
             rewards=np.zeros((size, self.rules.num_players), np.float32),
             done=np.zeros(size, np.bool_),
         )
-        arguments = self.tables.records, actions, self._allowed, layout.offsets, self._usual, *step
+        form = layout.offsets, self._usual, layout.as_counts
+        arguments = self.tables.records, actions, self._allowed, *form, *step
         in_parallel(_step, size, *arguments, threads=self.threads, head_start=HEAD_START)
         return step

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from operator import sub
-from typing import Any, ClassVar, NamedTuple, Self, cast
+from typing import Any, ClassVar, NamedTuple, Self, cast, get_args
 
 import numpy as np
 from numpy import empty
@@ -73,16 +73,12 @@ def _act(tables: Array, action: int) -> tuple[int | None, int]:
     return _turn(tables[0])
 
 
-@Direct
-def _observe_one_hot(tables: Array, seat: int, sees_all: int, offsets: Array, out: Array) -> int:
-    write_observation(tables[0], seat, bool(sees_all), offsets[0], out)
+def _observe(tables: Array, seat: int, sees_all: int, at: Array, as_counts: Any, out: Array) -> int:
+    write_observation(tables[0], seat, bool(sees_all), at[0], as_counts, out)
     return mask_for(tables[0], seat)
 
 
-@Direct
-def _observe_compact(tables: Array, seat: int, sees_all: int, offsets: Array, out: Array) -> int:
-    write_observation(tables[0], seat, bool(sees_all), offsets[0], out)
-    return mask_for(tables[0], seat)
+_OBSERVE = {form: Direct(_observe) for form in get_args(Form)}
 
 
 @kernel
@@ -353,7 +349,7 @@ class Hand:
 
         Args:
             seat: From 0.
-            observation: "one_hot" or "compact".
+            observation: "one_hot", "counts" or "compact".
 
         Returns:
             Its "observation" vector, and an "action_mask" that is all 0 unless it is the seat's
@@ -361,20 +357,16 @@ class Hand:
         """
         if type(seat) is not int or not 0 <= seat < self.rules.num_players:
             seat = self._checked_seat(seat)
-        if observation == "one_hot":
-            layout, write = self._layout, _observe_one_hot
-        else:
-            layout, write = Layout.of(self.rules, observation), _observe_compact
-        out = empty(layout.size, layout.dtype)
-        legal = write.call(self._tables, seat, 0, layout.offsets, out)
+        layout = self._layout if observation == "one_hot" else Layout.of(self.rules, observation)
+        out, write = empty(layout.size, layout.dtype), _OBSERVE[observation]
+        legal = write.call(self._tables, seat, 0, layout.offsets, layout.as_counts, out)
         return {"observation": out, "action_mask": _MASKS[legal].copy()}
 
     def state(self, observation: Form = "one_hot") -> Array:
         """Seat 0's observation with every dealt card filled in, for centralised critics."""
         layout = Layout.of(self.rules, observation)
         out = empty(layout.size, layout.dtype)
-        write = _observe_one_hot if observation == "one_hot" else _observe_compact
-        write.call(self._tables, 0, 1, layout.offsets, out)
+        _OBSERVE[observation].call(self._tables, 0, 1, layout.offsets, layout.as_counts, out)
         return out
 
     def information_state(self, seat: int) -> bytes:

@@ -98,13 +98,13 @@ def _act(tables: Array, indices: Array, actions: Array) -> int:
 
 @kernel
 def _observe(
-    tables: Array, indices: Array, seats: Array, sees_all: bool, at: Array, *out: Array
+    tables: Array, indices: Array, seats: Array, sees_all: bool, at: Array, *rest: Any
 ) -> bool:
-    observations, masks = out
+    as_counts, observations, masks = rest
     if len(seats) and not (one_each(tables, indices, seats) and all_below(seats, tables[0].seats)):
         return False
     for row, index in enumerate(indices):
-        write_observation(tables[index], seats[row], sees_all, at[0], observations[row])
+        write_observation(tables[index], seats[row], sees_all, at[0], as_counts, observations[row])
         write_mask(mask_for(tables[index], seats[row]), masks[row])
     return True
 
@@ -147,7 +147,7 @@ class Tables:
     Args:
         rules: The game.
         size: How many tables.
-        observation: "one_hot" or "compact".
+        observation: "one_hot", "counts" or "compact".
 
     >>> tables = Tables(Rules(), 100)
     >>> tables.deal(seeds=0)
@@ -276,7 +276,7 @@ class Tables:
         seats = _integers(self.records["actor"][indices] if seats is None else seats)
         observations = np.empty((len(indices), layout.size), layout.dtype)
         masks = np.empty((len(indices), NUM_ACTIONS), np.int8)
-        arguments = indices, seats, sees_all, layout.offsets, observations, masks
+        arguments = indices, seats, sees_all, layout.offsets, layout.as_counts, observations, masks
         sound = len(seats) == len(indices) and _observe(self.records, *arguments)
         self._check(sound, f"a seat from 0 to {self.rules.num_players - 1}")
         return observations, masks

@@ -34,7 +34,7 @@ class RawStudEnv(AECEnv):  # type: ignore[misc]
 
     Args:
         rules: The game.
-        observation: "one_hot", "compact" or "text".
+        observation: "one_hot", "counts", "compact" or "text".
         render_mode: "ansi", "rgb_array" or "human".
         render_seat: Draw what this seat sees, and not what a spectator does.
         render_hidden: Draw every dealt card.

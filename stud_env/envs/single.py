@@ -89,7 +89,7 @@ class StudEnv(LearnerEnv):
 
     Args:
         rules: The game.
-        observation: "one_hot", "compact" or "text".
+        observation: "one_hot", "counts", "compact" or "text".
         opponent: An agent for all the other seats, a list with one for each, or a `Pool`.
         seat: The learner's. By default it is drawn for each hand.
         render_mode: "ansi", "rgb_array" or "human".

@@ -151,7 +151,7 @@ def observe(
     for row, index in enumerate(indices):
         table, state, viewer, out = tables[index], states[index], seats[row], observations[row]
         hand = offsets[state.level]
-        write_observation(table, viewer, False, hand, out)
+        write_observation(table, viewer, False, hand, None, out)
         write_mask(mask_for(table, viewer), masks[row])
         for value in range(hand.one_hot.end, len(out)):
             put(out, value, 0.0)

@@ -46,7 +46,8 @@ def kernel(function: F, nogil: bool = True) -> F:
     """An entry point from Python: compiled on first use, then loaded from disk."""
     # Numba's cache notices edits to the kernel's own file only, and ignores NUMBA_BOUNDSCHECK.
     # It files kernels by name, so the name carries everything else that they depend on.
-    function.__qualname__ += f"_{_digest(function.__module__)}"
+    digest = f"_{_digest(function.__module__)}"
+    function.__qualname__ = function.__qualname__.removesuffix(digest) + digest
     if numba.config.DISABLE_JIT:
         return np.errstate(over="ignore")(function)  # seeds wrap round
     dispatcher = _dispatcher(function, nogil)

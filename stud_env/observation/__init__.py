@@ -2,7 +2,7 @@
 
 from stud_env.observation.fields import Form
 from stud_env.observation.info_state import in_standard_suits
-from stud_env.observation.layout import Layout, in_chips, to_compact, to_one_hot
+from stud_env.observation.layout import Layout, in_chips, to_compact, to_counts, to_one_hot
 from stud_env.observation.view import SeatView, decode
 
 __all__ = [
@@ -13,5 +13,6 @@ __all__ = [
     "in_chips",
     "in_standard_suits",
     "to_compact",
+    "to_counts",
     "to_one_hot",
 ]

@@ -1,4 +1,4 @@
-"""The fields of an observation in each of its two forms, and where each lies."""
+"""The fields of an observation in each of its forms, and where each lies."""
 
 from functools import lru_cache
 from itertools import accumulate, pairwise
@@ -13,12 +13,16 @@ from stud_env.engine.state import DECLARE_ALL_IN, DOOR_SLOT
 from stud_env.native.records import Array, Number, Rate, record_type
 from stud_env.rules import Deal, Rules
 
-Form = Literal["one_hot", "compact"]
+Form = Literal["one_hot", "compact", "counts"]
 
 BETTING_ACTIONS = DECLARE_ALL_IN  # those before it
 UNSEEN = UNKNOWN + 1  # in the compact form a card is its number plus 1, so that 0 is no card
 STACK_BYTES = 5  # of a starting stack
 STACK_DIGIT = 1 << 20  # a float32 holds 24 bits, so there a starting stack takes two digits
+FULL_CELL = 2 * SECOND_CALL - 1  # of the compact form's betting
+OF_A_RANK, OF_A_SUIT = 3, 4  # how many thresholds a count has for each rank, and for a suit
+ACTION_KINDS = 4  # checked, called, bet, raised
+POT_SIZES = 1.5, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0, 24.0, 32.0  # in small bets
 
 
 class Field(NamedTuple):
@@ -88,7 +92,7 @@ def compact_fields(rules: Rules) -> tuple[Field, ...]:
             (streets, rules.max_raises + 2, seats),
             "street, full wagers so far, seat",
             "Bit a is set if the seat took action a; + 64 for a second call, of a short all-in",
-            2 * SECOND_CALL - 1,
+            FULL_CELL,
         ),
         Field("seat", (1,), "", "The observer's", seats - 1),
         Field("down_cards", (down,), "card", "The observer's hole cards, then its river", UNSEEN),
@@ -114,6 +118,65 @@ def one_hot_fields(rules: Rules) -> tuple[Field, ...]:
             "How often the seat took the action (2 only for a second call, of a short all-in)",
             high=2.0,
         ),
+        *_table_fields(seats, streets),
+    )
+
+
+def counts_fields(rules: Rules) -> tuple[Field, ...]:
+    """Seats are counted clockwise from the observer. A count is of one group of cards."""
+    seats, streets, rows = rules.num_players, rules.last_street - 2, rules.max_raises + 2
+    count = OF_A_RANK * len(rules.ranks) + OF_A_SUIT
+    return (
+        Field("hand", (count,), "count", "All the observer's cards"),
+        Field("down_cards", (count,), "count", "Those of them that are face down"),
+        Field("boards", (seats, count), "seat, count", "A live seat's cards that are face up"),
+        Field(
+            "rivals",
+            (3 * (seats > 2), count),
+            "group, count",
+            "From three seats: all cards seen at other seats, dead ones too; "
+            "the most on any one live rival's board; the board of the last rival to wager",
+        ),
+        Field(
+            "suit_seen",
+            (OF_A_SUIT,),
+            "threshold",
+            "At least 1 to 4 of the observer's longest suit have been seen at other seats",
+        ),
+        Field(
+            "actions",
+            (streets, seats, ACTION_KINDS),
+            "street, seat, action",
+            "Checked or called a bring-in; called a wager; made the first wager; raised",
+        ),
+        Field("this_street", (seats, ACTION_KINDS), "seat, action", "The last street's, again"),
+        Field("wagers", (rows,), "threshold", "At least 1, 2 and so on, on the last street"),
+        Field(
+            "pot_size",
+            (len(POT_SIZES),),
+            "threshold",
+            f"At least {', '.join(f'{size:g}' for size in POT_SIZES)} small bets",
+        ),
+        Field(
+            "cards",
+            (seats, rules.hole_cards + streets, 3),
+            "seat, card, value",
+            "Each card as dealt: its rank and its suit's number, scaled, if seen; then dealt down",
+        ),
+        Field("common_card", (2,), "value", "Its rank and its suit's number, once one is dealt"),
+        Field(
+            "betting",
+            (streets, rows, seats),
+            "street, full wagers so far, seat",
+            "The exact betting: the compact form's, divided by 128",
+        ),
+        *_table_fields(seats, streets),
+    )
+
+
+def _table_fields(seats: int, streets: int) -> tuple[Field, ...]:
+    """Those with which the one-hot and counts vectors both end."""
+    return (
         Field("opener", (streets, seats), "street, seat", "Where the action started"),
         Field("river_choice", (seats, 2), "seat, choice", "Played on, declared all-in"),
         Field("street", (streets,), "street", "The last street dealt, from third"),
@@ -155,14 +218,23 @@ class Starts(Protocol):
     seat: Number
     down_cards: Number
     position: Number
+    hand: Number
+    boards: Number
+    rivals: Number
+    suit_seen: Number
+    actions: Number
+    this_street: Number
+    wagers: Number
+    pot_size: Number
     end: Number
 
 
 class Offsets(Protocol):
-    """The starts in both forms, and the sizes that indices need."""
+    """The starts in each form, and the sizes that indices need."""
 
     compact: Annotated[Starts, record_type(Starts)]
     one_hot: Annotated[Starts, record_type(Starts)]
+    counts: Annotated[Starts, record_type(Starts)]
     seats: Number
     streets: Number
     rows: Number  # of a street's betting
@@ -172,24 +244,26 @@ class Offsets(Protocol):
     slots: Number
     digits: Number
     scale: Number
+    small_bet: Number
     per_chip: Rate
+    per_rank: Rate
 
 
 OFFSETS = record_type(Offsets)
+FIELDS = {"compact": compact_fields, "one_hot": one_hot_fields, "counts": counts_fields}
 
 
 def offsets_of(rules: Rules) -> Array:
     """An array of one Offsets record."""
-    return _offsets(compact_fields(rules), one_hot_fields(rules), rules.deal, scale_of(rules))
+    forms = tuple(fields(rules) for fields in FIELDS.values())
+    return _offsets(forms, rules.deal, scale_of(rules), rules.small_bet)
 
 
 @lru_cache(maxsize=256)
-def _offsets(
-    compact: tuple[Field, ...], one_hot: tuple[Field, ...], deal: Deal, scale: int
-) -> Array:
+def _offsets(forms: tuple[tuple[Field, ...], ...], deal: Deal, scale: int, small_bet: int) -> Array:
     """Kept apart from the rules, because the stacks of real hands make every Rules a new one."""
-    at, shapes = np.zeros(1, OFFSETS), {field.name: field.shape for field in compact}
-    for form, fields in ("compact", Fields(compact)), ("one_hot", Fields(one_hot)):
+    at, shapes = np.zeros(1, OFFSETS), {field.name: field.shape for field in forms[0]}
+    for form, fields in zip(FIELDS, map(Fields, forms), strict=True):
         at[form]["end"] = fields.size
         for name, span in fields.slices.items():
             at[form][name] = span.start
@@ -198,4 +272,5 @@ def _offsets(
     at["first_slot"] = DOOR_SLOT - deal.hole_cards
     at["ranks"], at["suits"] = len(deal.ranks), len(deal.suits)
     at["scale"], at["per_chip"] = scale, 1 / scale
+    at["small_bet"], at["per_rank"] = small_bet, 1 / len(deal.ranks)
     return at

@@ -16,6 +16,7 @@ from stud_env.observation.fields import (
     STACK_DIGIT,
     UNSEEN,
     Offsets,
+    Starts,
 )
 
 
@@ -54,8 +55,8 @@ def expand_cards(compact: Array, at: Offsets, out: Array) -> None:
 
 
 @inlined
-def expand_seats(compact: Array, at: Offsets, out: Array) -> None:
-    of, to, viewer, seats = at.compact, at.one_hot, get(compact, at.compact.seat), at.seats
+def expand_seats(compact: Array, at: Offsets, to: Starts, out: Array) -> None:
+    of, viewer, seats = at.compact, get(compact, at.compact.seat), at.seats
     digits, per_chip = at.digits, at.per_chip
     for seat in range(seats):
         place, status = place_of(seat, viewer, seats), get(compact, of.status + seat)
@@ -96,16 +97,21 @@ def expand_betting(compact: Array, at: Offsets, out: Array) -> None:
 
 
 @inlined
-def expand(compact: Array, at: Offsets, out: Array) -> None:
-    """Write a compact observation as the one-hot vector, over zeros."""
-    of, to, viewer = at.compact, at.one_hot, get(compact, at.compact.seat)
-    expand_cards(compact, at, out)
-    expand_betting(compact, at, out)
-    expand_seats(compact, at, out)
+def expand_turn(compact: Array, at: Offsets, to: Starts, out: Array) -> None:
+    of, viewer = at.compact, get(compact, at.compact.seat)
     put(out, to.street + get(compact, of.street) - 3, 1.0)
     put(out, to.position + viewer, 1.0)
     if get(compact, of.actor):
         put(out, to.actor + place_of(get(compact, of.actor) - 1, viewer, at.seats), 1.0)
+
+
+@inlined
+def expand(compact: Array, at: Offsets, out: Array) -> None:
+    """Write a compact observation as the one-hot vector, over zeros."""
+    expand_cards(compact, at, out)
+    expand_betting(compact, at, out)
+    expand_seats(compact, at, at.one_hot, out)
+    expand_turn(compact, at, at.one_hot, out)
 
 
 @inlined

@@ -52,7 +52,7 @@ class SeatView:
 
 
 def decode(observation: Array, rules: Rules) -> SeatView:
-    """What the observer knows, as cards, actions and chips. It takes either form."""
+    """What the observer knows, as cards, actions and chips. It takes any form."""
     layout, compact = Layout.of(rules, "compact"), to_compact(observation, rules)
     if compact.ndim != 1:
         raise ValueError(f"decode takes one observation, and not shape {compact.shape}")

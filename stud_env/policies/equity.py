@@ -136,7 +136,7 @@ def equity(observations: Array, rules: Rules, samples: int = 200) -> Array:
     Every exposed and folded card counts, and so does a reshuffle or common card on the river.
 
     Args:
-        observations: [n, values], in either form.
+        observations: [n, values], in any form.
         rules: The game.
         samples: How many times to deal the unseen cards.
 

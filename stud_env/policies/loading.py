@@ -64,7 +64,7 @@ def load_policy(agent: Agent, rules: Rules | None = None) -> Policy:
 
 
 def compact_policy(agent: Agent, rules: Rules) -> CompactPolicy:
-    """As `load_policy`, but the result takes either form of observation, and has typed traits."""
+    """As `load_policy`, but the result takes any form of observation, and has typed traits."""
     return adapted(load_policy(agent, rules), rules)
 
 

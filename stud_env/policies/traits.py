@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from typing import Any, cast
 
 from stud_env.native.records import Array
-from stud_env.observation import Form, to_compact, to_one_hot
+from stud_env.observation import Form, to_compact, to_counts, to_one_hot
 from stud_env.policies.protocol import Policy, ask, check_masks
 from stud_env.rules import Rules
 
 
 class CompactPolicy(ABC):
-    """A Policy that works on compact observations. Calling it takes either form."""
+    """A Policy that works on compact observations. Calling it takes any form."""
 
     rules: Rules
     """The game that it plays. It is seated in no other, unless `for_rules` allows that."""
@@ -61,20 +61,22 @@ class Adapter(CompactPolicy):
 
         self.policy, self.rules, self.__name__ = policy, rules, name_of_policy(policy)
         self.ignores_order = bool(trait("ignores_order", False))
-        self.ignores_suits = bool(trait("ignores_suits", False))
+        self._form = str(trait("observation", "one_hot"))
+        self.ignores_suits = bool(trait("ignores_suits", self._form == "counts"))
         self.memoryless, self.cheap = bool(trait("memoryless", False)), bool(trait("cheap", False))
         self.replies = policy.replies if isinstance(policy, CompactPolicy) else None
-        self._takes_compact = str(trait("observation", "one_hot")) == "compact"
         blueprint = trait("blueprint", policy)
         self._blueprint = None if blueprint is policy else adapted(blueprint, rules)
         self._own_rules = rules_of_policy(policy) or rules
         self._same_chips = self._own_rules.stakes == rules.stakes
 
     def play(self, compact: Array, masks: Array) -> Array:
-        if self._takes_compact and self._same_chips:
+        if self._form == "counts":
+            return self.policy(to_counts(compact, self.rules), masks)
+        if self._form == "compact" and self._same_chips:
             return self.policy(compact, masks)
         vectors = to_one_hot(compact, self.rules)  # whose chips are scaled, and so fit any stakes
-        seen = to_compact(vectors, self._own_rules) if self._takes_compact else vectors
+        seen = to_compact(vectors, self._own_rules) if self._form == "compact" else vectors
         return self.policy(seen, masks)
 
     @property

@@ -13,7 +13,7 @@ from stud_env.hand import Hand
 from stud_env.meter import METER
 from stud_env.native.records import Array
 from stud_env.native.sets import has
-from stud_env.observation import Form, decode, to_one_hot
+from stud_env.observation import Form, Layout, decode
 from stud_env.policies.loading import Agent, compact_policy
 from stud_env.ranges.deals import returning_cards
 from stud_env.ranges.holdings import (
@@ -91,7 +91,7 @@ class PublicState:
 
     @classmethod
     def from_observation(cls, observation: Array, rules: Rules) -> Self:
-        """The public part of one observation, in either form."""
+        """The public part of one observation, in any form."""
         view = decode(observation, rules)
         history = [(seat, action) for _, seat, action in view.history]
         rules = replace(rules, stacks=[stack or 1 for stack in view.starting_stacks])
@@ -139,7 +139,7 @@ class PublicState:
         blank, mask = (part[None] for part in self.hand.observe(seat, "compact").values())
         rows = np.zeros(len(holdings), np.intp)
         compact = observations_with(blank, rows, holdings, self.rules)
-        return compact if observation == "compact" else to_one_hot(compact, self.rules), mask[rows]
+        return Layout.of(self.rules, observation).convert(compact), mask[rows]
 
     def checked(self, seat: int, holdings: Array) -> Array:
         """Return [holdings, down cards], or raise a ValueError if the seat cannot have them."""

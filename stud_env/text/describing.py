@@ -21,7 +21,7 @@ def describe(observation: Array | Mapping[str, Array], rules: Rules) -> str:
     """All that a seat knows, in plain English: the game, the cards, the betting and its choices.
 
     Args:
-        observation: One seat's, in either form; or the dict that holds it beside its mask.
+        observation: One seat's, in any form; or the dict that holds it beside its mask.
         rules: The game that it comes from.
 
     Returns:

@@ -12,7 +12,7 @@ from stud_env.observation import Form
 
 
 def with_features(env: Any) -> Any:
-    """The same environment, with `Features` in place of raw cards, which are hard to learn from.
+    """The same environment, with `Features`, which know poker, in place of raw cards.
 
     Args:
         env: A one-hand Gymnasium, Gymnasium vector or PettingZoo environment, or a `BatchEnv`.

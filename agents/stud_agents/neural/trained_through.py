@@ -14,7 +14,7 @@ from torch.nn.modules.module import register_module_forward_pre_hook
 from torch.utils._pytree import tree_map
 
 from stud_agents.neural.following import Step, follow
-from stud_env import NUM_ACTIONS, Array, CompactPolicy, Layout, to_one_hot
+from stud_env import NUM_ACTIONS, Array, CompactPolicy, Layout
 from stud_env.policies.traits import name_of_policy
 from stud_env.rules import refuse_unknown
 
@@ -51,16 +51,13 @@ class TrainedThrough(CompactPolicy):
     ) -> None:
         self.network, self.layout, self.steps, self.outputs = network, layout, steps, outputs
         self.rules, self.__name__ = layout.rules, name_of_policy(network)
+        self.ignores_suits = layout.observation == "counts"
         self.memoryless = getattr(network, "memoryless", True)
         self.cheap = getattr(network, "cheap", isinstance(network, nn.Module))
 
     @torch.no_grad()
     def play(self, compact: Array, masks: Array) -> Array:
-        vectors = (
-            compact.copy()
-            if self.layout.observation == "compact"
-            else to_one_hot(compact, self.rules)
-        )
+        vectors = self.layout.convert(compact.copy())
         seen: Any = {"observation": vectors, "action_mask": masks.copy()}
         for step in self.steps:
             seen = step(seen)

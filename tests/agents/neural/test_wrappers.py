@@ -211,6 +211,18 @@ def test_compact_observations_suit_a_float_network_or_an_embedding():
         assert np.array_equal(as_policy(network, envs, "values")(*seen).argmax(axis=1), best)
 
 
+def test_a_network_that_was_trained_on_counts_is_shown_counts():
+    envs, network = BatchEnv(Rules(), 50, seed=0, observation="counts"), torch.nn.Linear(374, 7)
+    counts, masks = envs.reset()[:2]
+    values = network(torch.tensor(counts)).detach().numpy()
+    policy, best = (
+        as_policy(network, envs, "values"),
+        np.where(masks, values, -np.inf).argmax(axis=1),
+    )
+    for seen in counts, BatchEnv(Rules(), 50, seed=0).reset().observation:
+        assert np.array_equal(policy(seen, masks).argmax(axis=1), best)
+
+
 @pytest.mark.parametrize("outputs", ["logits", "values", "probabilities"])
 def test_a_network_that_gives_nan_gets_no_score(outputs):
     envs = BatchEnv(Rules(), 5, seed=0)

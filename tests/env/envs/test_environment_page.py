@@ -27,7 +27,10 @@ def table(header, page="environment.md"):
     return [[cell.strip(" `") for cell in line.split("|")[1:-1]] for line in lines][2:]
 
 
-@pytest.mark.parametrize(("form", "header"), [("one_hot", "Field"), ("compact", "Compact field")])
+@pytest.mark.parametrize(
+    ("form", "header"),
+    [("one_hot", "Field"), ("compact", "Compact field"), ("counts", "Counts field")],
+)
 def test_the_observation_tables(form, header):
     layout = Layout.of(Rules(), form)
     assert table(f"{header} | Start") == [

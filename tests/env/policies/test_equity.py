@@ -134,5 +134,5 @@ def test_an_observation_gets_the_same_answer_in_any_batch():
 
 
 def test_another_games_observations_are_refused():
-    with pytest.raises(ValueError, match="has 624 values, or 108"):
+    with pytest.raises(ValueError, match="has 624 values, 374 as counts, or 108"):
         equity(np.zeros((1, 100)), Rules())

@@ -1,8 +1,10 @@
 """The runs that a sweep's config asks for."""
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import product
 from math import prod
+from operator import or_
 from typing import Any
 
 from stud_agents.algorithms.finding import ALGORITHMS
@@ -13,6 +15,7 @@ from stud_env.rules import SMALL_DEALS, refuse_unknown
 MAX_RUNS = 10_000
 KEYS = "format", "protocol", "algorithms", "seeds", "baselines"
 RESERVED = {"algorithm", "format", "rules", "seed"}
+TRIES = "tries"  # a list of tables, whose settings are swept together
 
 Config = dict[str, Any]
 
@@ -47,12 +50,13 @@ def plan(
     for game, algorithm in product(games or each_game or [""], [*named, *unnamed]):
         shared = _table(config, "settings") | _table(each_game, game) if algorithm in named else {}
         settings = {"threads": 1}  # so that a run gives the same result on any machine
-        settings |= shared | _table(config, folded(algorithm))
+        settings |= shared | _own_settings(config, algorithm, game)
         settings |= {} if decisions is None else {"decisions": decisions}
         fixed = {"algorithm": algorithm, "rules": config.get("rules", {}) | GAMES.get(game, {})}
         fixed |= {"format": config["format"]} if "format" in config else {}
+        unswept = {name: value for name, value in settings.items() if not isinstance(value, list)}
         for choice in _choices(settings, MAX_RUNS // len(seeds) - len(rows)):
-            each = (Recipe.of(settings | choice | fixed | {"seed": seed}) for seed in seeds)
+            each = (Recipe.of(unswept | choice | fixed | {"seed": seed}) for seed in seeds)
             recipes = list(map(with_workers, each))
             words = [f"{game}:"] * bool(game) + [
                 algorithm,
@@ -79,8 +83,25 @@ def _table(config: Config, name: str) -> Config:
     return table
 
 
+def _own_settings(config: Config, algorithm: str, game: str) -> Config:
+    """Those of the algorithm's table, and over them those of its table for this game."""
+    table = _table(config, folded(algorithm))
+    by_game = {key: value for key, value in table.items() if isinstance(value, dict)}
+    if by_game and "games" not in config:
+        raise ValueError(f"[{algorithm}.{min(by_game)}] is for a game, but there are no [games]")
+    refuse_unknown(f"game in [{algorithm}]", by_game, config.get("games", ()))
+    own = {key: value for key, value in table.items() if key not in by_game}
+    return own | {name: _table(by_game, name) for name in by_game}.get(game, {})
+
+
 def _choices(settings: Config, most: int) -> Iterator[Config]:
     swept = {name: values for name, values in settings.items() if isinstance(values, list)}
     if not 0 < prod(map(len, swept.values())) <= most:
         raise ValueError(f"a sweep has from 1 to {MAX_RUNS:,} runs, and no empty list")
-    return (dict(zip(swept, values, strict=True)) for values in product(*swept.values()))
+    each = [[_choice(name, value) for value in values] for name, values in swept.items()]
+    return (reduce(or_, parts, {}) for parts in product(*each))
+
+
+def _choice(name: str, value: Any) -> Config:
+    is_try = name == TRIES and isinstance(value, dict)
+    return _table({name: value}, name) if is_try else {name: value}

@@ -36,10 +36,21 @@ def results_tables(
     for (game, measure), rows in panels.items():
         what = "Exact exploitability" if measure == "exploitability" else f"Won {MEASURES[measure]}"
         caption = f"{what} in msb/hand, with 95% intervals across seeds. Game: {game}"
+        caption += _trained_at([curve for row in rows.values() for curve in row])
         by_track = sorted(rows.values(), key=lambda row: row[0].origin.track != "plain")
         headings, *cells = _cells(by_track, _of_random_play(games[game], measure))
         parts += [_sentence(caption, markup), _table(headings, cells, markup)]
     return "\n\n".join(parts) + "\n"
+
+
+def _trained_at(curves: Sequence[Curve]) -> str:
+    """Says which code made the baselines' curves, since a release may change some of them."""
+    names = defaultdict[str, set[str]](set)
+    for curve in curves:
+        if curve.origin.commit and curve.settings.get("algorithm") in ALGORITHMS:
+            names[curve.origin.commit].add(curve.settings["algorithm"])
+    each = [f"{', '.join(sorted(own))} at {commit}" for commit, own in sorted(names.items())]
+    return f". Baselines as of these commits: {'; '.join(each)}" * bool(each)
 
 
 def _cells(rows: Sequence[Seeds], random: float) -> Iterator[list[str]]:

@@ -28,6 +28,7 @@ COMMANDS = {
     "stud train ppo": 1_500_000,
     "stud train nfsp": 1_500_000,
     "stud train deep-cfr": 2_000_000,
+    "stud train mmd --threads 1": 1_000_000,
 }
 PEER_SECONDS = 8
 ON_DEVICES = {

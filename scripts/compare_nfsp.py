@@ -1,8 +1,8 @@
 """`plain-nfsp` beside OpenSpiel's NFSP in the micro game: scripts/compare_nfsp.py [DECISIONS]
 
-Both get the same decisions and settings. They are `plain-nfsp`'s defaults, but with a constant ε,
-and with learning rates at which the curve falls within so short a run.
-OpenSpiel's needs `pip install open-spiel dm-tree`.
+Both get the same decisions and settings. They are OpenSpiel's, with SGD and one-hot
+observations, but with a constant ε, and with learning rates at which the curve falls within so
+short a run. OpenSpiel's needs `pip install open-spiel dm-tree`.
 """
 
 import sys
@@ -22,13 +22,15 @@ from stud_agents.training.loop import using_threads
 from stud_env import NUM_ACTIONS, Array, Layout, Rules
 
 RULES, POINTS = Rules.micro(), 3
-RATES = {"learning_rate": 0.1, "average_rate": 0.1}
-SETTINGS = PlainNFSP.Settings(**RATES)
+SHARED = {"observation": "one_hot", "optimiser": "sgd", "learning_rate": 0.1, "average_rate": 0.1}
+SHARED |= {"depth": 1, "batch_size": 128, "bfloat16": False, "learn_every": 64, "target_every": 300}
+SHARED |= {"response_share": 0.1, "reservoir": 2_000_000, "recency": 0.0}
+SETTINGS = PlainNFSP.Settings(**SHARED)
 EPSILON = SETTINGS.exploration
 
 
 def ours(seed: int, decisions: int) -> list[float]:
-    settings = {"final_exploration": EPSILON, "reports": POINTS, "report_hands": 4, **RATES}
+    settings = {"final_exploration": EPSILON, "reports": POINTS, "report_hands": 4, **SHARED}
     with tempfile.TemporaryDirectory() as out:
         run = train("plain-nfsp", rules=RULES, out=out, seed=seed, decisions=decisions, **settings)
         return [point["exploitability"] for point in run.report["curve"]]

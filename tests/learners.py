@@ -20,15 +20,8 @@ SMALL = {
     "deep-cfr": NETWORK | {"traversals": 256, "reservoir": 5000},
     "mccfr": {"deals": 256, "capacity": 600_000},
     "plain-ppo": NETWORK | {"hands": 512, "entropy": 0.2},
-    "mmd": NETWORK | {"hands": 512},
-    "plain-nfsp": {"hands": 512, "reservoir": 5000, "response_share": 0.3, "exploration": 0.2}
-    | {
-        "width": 64,
-        "learning_rate": 0.02,
-        "average_rate": 0.1,
-        "target_every": 20,
-        "device": "cpu",
-    },
+    "mmd": NETWORK | {"hands": 512, "entropy": 0.05},
+    "plain-nfsp": NETWORK | {"hands": 512, "reservoir": 5000, "learn_every": 256},
 }
 QUIET = {"reports": 0, "report_hands": 20, "threads": 1}
 TINY = {"decisions": 3000, "hands": 64, "width": 16, "reports": 2, "report_hands": 40, "threads": 1}

@@ -62,6 +62,15 @@ _SETTINGS_1: dict[str, Content] = {
     "deep-cfr": _NETWORK_1,
     "mccfr": {"abstraction": 2, "deals": 4096, "decisions": 10**9, "short_stacks": 0},
 }
+# Likewise for format 3.
+_PLAIN_3: Content = {"observation": "one_hot", "width": 128, "decisions": 4_000_000}
+_PLAIN_PPO_3 = _PLAIN_3 | {"optimiser": "adam", "averaging": 0, "learning_rate": 1e-3, "depth": 2}
+_PLAIN_PPO_3 |= {"batch_size": 2048, "hands": 2048, "epochs": 3, "trace": 0.95, "entropy": 0.05}
+_PLAIN_PPO_3 |= {"value_weight": 0.5}
+_PLAIN_NFSP_3 = _PLAIN_3 | {"optimiser": "sgd", "learning_rate": 0.01, "average_rate": 0.01}
+_PLAIN_NFSP_3 |= {"depth": 1, "batch_size": 128, "bfloat16": False, "learn_every": 64, "recency": 0}
+_PLAIN_NFSP_3 |= {"response_share": 0.1, "target_every": 300, "reservoir": 2_000_000}
+_SETTINGS_3 = {"plain-ppo": _PLAIN_PPO_3, "mmd": _PLAIN_PPO_3, "plain-nfsp": _PLAIN_NFSP_3}
 # Settings that we no longer have, each with the value that now always holds.
 RETIRED: Content = {"holdings": 1}
 
@@ -97,6 +106,10 @@ def _config_3(config: Content) -> Content:
     return {"workers": 1} | config if networks else config
 
 
+def _config_4(config: Content) -> Content:
+    return _SETTINGS_3.get(str(config.get("algorithm")), {}) | config
+
+
 def _curves_2(row: Content) -> Content:
     """Settings were not recorded, and no apostrophe marked a name as text."""
     return row | {"settings": "{}", "name": "'" + row["name"]}
@@ -114,7 +127,7 @@ def split_retired(settings: Content, known: Container[str]) -> tuple[Content, Co
 
 AGENT = Format((_agent_2, _agent_3))
 CHECKPOINT = Format((_checkpoint_2,))
-CONFIG = Format((_config_2, _config_3))
+CONFIG = Format((_config_2, _config_3, _config_4))
 CURVES = Format((_curves_2,))
 SAVED_WORK = Format()
 VALUES = Format()
@@ -219,7 +232,10 @@ def load(path: Path, format: Format) -> Content:
     content = _joined(metadata["content"], arrays)
     # Networks and tables read features or buckets, whose own versions they record.
     reads_features = format is AGENT and content.get("kind") in ("network", "table")
-    reads_features &= content.get("features") != 0  # which stands for the observation itself
+    reads_features &= content.get("features") not in (
+        0,
+        "counts",
+    )  # the observation itself
     if not (reads_features or format is VALUES) and metadata.get("environment") != str(ENV_VERSION):
         raise ValueError(
             f"{path} was made for the observations of environment v{metadata.get('environment')}, "

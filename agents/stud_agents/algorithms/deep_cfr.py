@@ -20,8 +20,9 @@ import torch
 
 from stud_agents.algorithms import Algorithm
 from stud_agents.features.features import Features
+from stud_agents.neural.frozen import VALUE_SCALE
 from stud_agents.neural.network_policy import NetworkPolicy
-from stud_agents.neural.networks import VALUE_SCALE, Network, NetworkSettings, Trainer
+from stud_agents.neural.networks import Network, NetworkSettings, Trainer
 from stud_agents.neural.regrets import match_regrets
 from stud_agents.neural.reservoir import Reservoir, imitation_loss
 from stud_agents.settings import Batches, Hands, Rows, Share, Weight, WorkerSettings

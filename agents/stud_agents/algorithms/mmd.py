@@ -2,7 +2,7 @@
 
 That is PPO with two penalties. One is the divergence from a magnet, which here is even play, so it
 is an entropy bonus. The other is the reverse divergence from the last policy, which makes the step
-one of mirror descent. Both weights fall as the root of the time. The agent is the latest network.
+one of mirror descent. Both weights fall as the root of the time.
 """
 
 from dataclasses import dataclass
@@ -18,8 +18,8 @@ EARLIEST = 0.01  # of the run: before it, the weights are as large as they get
 class MMD(PlainPPO):
     @dataclass(frozen=True)
     class Settings(PlainPPO.Settings):
-        entropy: Weight = 0.05
-        """The magnet's weight at the end of the run."""
+        entropy: Weight = 0.011
+        """The magnet's weight at the end of the run. A small game needs more."""
         kl: Weight = 0.05
         """The weight of the divergence from the last policy, likewise."""
 

@@ -23,9 +23,9 @@ from torch import Tensor
 from stud_agents.algorithms import Algorithm
 from stud_agents.algorithms.distillation import check_teachable, take_lessons
 from stud_agents.features.features import Features
-from stud_agents.neural.frozen import FrozenNetwork
+from stud_agents.neural.frozen import VALUE_SCALE, FrozenNetwork
 from stud_agents.neural.network_policy import NetworkPolicy
-from stud_agents.neural.networks import MASKED, VALUE_SCALE, Critic, Network, Trainer
+from stud_agents.neural.networks import MASKED, Critic, Network, Trainer
 from stud_agents.neural.reservoir import Reservoir, imitation_loss
 from stud_agents.neural.rollouts import Rollout, Turn
 from stud_agents.neural.self_play import (

@@ -168,7 +168,7 @@ class Described(NamedTuple):
 
 
 class Features:
-    """Turns observations, in either form, into network inputs.
+    """Turns observations, in any form, into network inputs.
 
     They are the same at any number of seats. Calling it with [n, values] observations and [n, 7]
     masks gives [n, size] bytes, where 255 stands for 1, and the masks without the plays that can

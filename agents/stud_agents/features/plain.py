@@ -1,30 +1,50 @@
 """The inputs of the plain baselines: the environment's own observation, and nothing more."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from stud_agents.features.features import Described, Features, Version
-from stud_env import Array, Layout, Rules, to_one_hot
+from stud_env import Array, Layout, Rules, to_compact
+from stud_env.native.kernel import kernel
+from stud_env.observation.checking import ALTERED, is_compact
+from stud_env.observation.writing import write_vector
 
-PLAIN: Literal[0] = 0  # as a version of the features
-AnyVersion = Literal[0] | Version
+Vector = Literal["counts", "one_hot"]
+PlainVersion = Literal[0, "counts"]  # as an agent's file names them, in place of its features
+AnyVersion = PlainVersion | Version
+
+
+@kernel
+def _as_bytes(compact: Array, game: Array, at: Array, as_counts: Any, *out: Array) -> bool:
+    vector, inputs = out
+    for row in range(len(compact)):
+        if not is_compact(compact[row], game[0], at[0]):
+            return False
+        write_vector(compact[row], at[0], as_counts, vector)
+        scaled = inputs[row]
+        for index in range(len(vector)):
+            scaled[index] = min(np.int32(vector[index] * np.float32(255)), np.int32(255))
+    return True
 
 
 class PlainInputs:
-    """The one-hot observation as bytes, where 255 stands for 1, and the mask as it is."""
+    """An observation's vector as bytes, where 255 stands for 1, and the mask as it is."""
 
-    version = PLAIN
-
-    def __init__(self, rules: Rules) -> None:
-        self.rules, self.size = rules, Layout.of(rules).size
+    def __init__(self, rules: Rules, observation: Vector) -> None:
+        self.rules, self.layout = rules, Layout.of(rules, observation)
+        self.size = self.layout.size
+        self.version: PlainVersion = "counts" if observation == "counts" else 0
 
     def __call__(self, observations: Array, masks: Array) -> Described:
-        scaled = to_one_hot(observations, self.rules) * np.float32(255)
-        return Described(
-            np.minimum(scaled, 255, out=scaled).astype(np.uint8), masks.astype(np.bool_)
-        )
+        compact, layout = to_compact(observations, self.rules), self.layout
+        out = np.empty(self.size, np.float32), np.empty((len(compact), self.size), np.uint8)
+        if not _as_bytes(compact, layout.game, layout.offsets, layout.as_counts, *out):
+            raise ValueError(ALTERED)
+        return Described(out[1], masks.astype(np.bool_))
 
 
 def inputs_of(rules: Rules, version: AnyVersion) -> Features | PlainInputs:
-    return Features(rules, version) if version else PlainInputs(rules)
+    if version == "counts" or version == 0:
+        return PlainInputs(rules, version or "one_hot")
+    return Features(rules, version)

@@ -16,6 +16,7 @@ from stud_env.native.kernel import compiled, kernel
 from stud_env.native.lanes import LANES, sum_rows
 from stud_env.native.threads import in_parallel
 
+VALUE_SCALE = 4.0  # small bets; near the spread of a hand's result
 TILE = 16  # rows that use each block of weights while it is in the nearest cache
 
 
@@ -62,8 +63,8 @@ def _forward(start: int, stop: int, weights: Array, sizes: Array, *rest: Array) 
                 for unit in range(summaries.shape[1] if layer == len(sizes) - 3 else 0):
                     summaries[first + row, unit] = max(signals[row, unit], np.float32(0))
         for row in range(rows):
-            for action in range(NUM_ACTIONS):
-                answers[first + row, action] = signals[row, action]
+            for output in range(answers.shape[1]):
+                answers[first + row, output] = signals[row, output]
             if len(masks):
                 softmax(signals[row], masks[first + row], answers[first + row])
 
@@ -95,19 +96,28 @@ class FrozenNetwork:
 
     def probabilities(self, features: Array, masks: Array) -> Array:
         """[rows, actions]: the softmax of the scores, over the actions in the masks."""
-        if masks.shape != (len(features), NUM_ACTIONS):
-            raise ValueError(f"give {self.sizes[0]} features and a mask for each row")
-        return self._run(features, masks, 0)[0]
+        return self._run(features, masks, NUM_ACTIONS, 0)[0]
+
+    def probabilities_and_values(self, features: Array, masks: Array) -> tuple[Array, Array]:
+        """The same, and [rows] values in small bets."""
+        answers = self._run(features, masks, NUM_ACTIONS + 1, 0)[0]
+        return answers[:, :NUM_ACTIONS].copy(), answers[:, NUM_ACTIONS] * VALUE_SCALE
 
     def outputs(self, features: Array) -> tuple[Array, Array]:
         """Each action's score, and the last hidden layer."""
-        return self._run(features, np.empty((0, NUM_ACTIONS), np.bool_), self.sizes[-1])
+        return self._run(features, None, NUM_ACTIONS, self.sizes[-1])
 
-    def _run(self, features: Array, masks: Array, summary: int) -> tuple[Array, Array]:
+    def _run(
+        self, features: Array, masks: Array | None, outputs: int, summary: int
+    ) -> tuple[Array, Array]:
         rows = len(features)
+        if masks is None:
+            masks = np.empty((0, NUM_ACTIONS), np.bool_)
+        elif masks.shape != (rows, NUM_ACTIONS):
+            raise ValueError(f"give {self.sizes[0]} features and a mask for each row")
         if features.shape != (rows, self.sizes[0]):
             raise ValueError(f"give {self.sizes[0]} features for each row")
-        out = np.empty((rows, NUM_ACTIONS), np.float32), np.empty((rows, summary), np.float32)
+        out = np.empty((rows, outputs), np.float32), np.empty((rows, summary), np.float32)
 
         def forward(start: int, stop: int) -> None:
             shape = min(TILE, rows), self._width

@@ -4,7 +4,7 @@ from copy import copy
 from typing import TYPE_CHECKING, Any, Self, get_args
 
 from stud_agents.features.features import Features, Version
-from stud_agents.features.plain import PLAIN, PlainInputs, inputs_of
+from stud_agents.features.plain import PlainInputs, PlainVersion, inputs_of
 from stud_agents.neural.frozen import FrozenNetwork
 from stud_agents.table_mix import Coverage, misfits
 from stud_env import Array, CompactPolicy, Rules
@@ -29,7 +29,8 @@ class NetworkPolicy(CompactPolicy):
     ) -> None:
         self.rules, self.features = features.rules, features
         self.network, self.coverage = network, coverage
-        self.ignores_order = self.ignores_suits = isinstance(features, Features)
+        self.ignores_order = isinstance(features, Features)
+        self.ignores_suits = self.ignores_order or features.version == "counts"
 
     def snapshot(self) -> Self:
         """A copy that plays faster, and that further training leaves as it is."""
@@ -56,7 +57,7 @@ class NetworkPolicy(CompactPolicy):
     @classmethod
     def from_content(cls, rules: Rules, content: dict[str, Any]) -> Self:
         """The policy that `content` describes."""
-        known = map(str, (PLAIN, *get_args(Version)))
+        known = map(str, (*get_args(PlainVersion), *get_args(Version)))
         refuse_unknown("version of the features", [str(content["features"])], known)
         network = FrozenNetwork(list(content["weights"].values()))
         coverage = content["coverage"] and Coverage(*content["coverage"])

@@ -13,7 +13,7 @@ from torch.nn.functional import linear
 
 from stud_agents.features.features import Version
 from stud_agents.neural.devices import choose_device, has_bfloat16
-from stud_agents.neural.frozen import FrozenNetwork
+from stud_agents.neural.frozen import VALUE_SCALE, FrozenNetwork
 from stud_agents.neural.shampoo import Shampoo
 from stud_agents.settings import Between, Settings
 from stud_agents.table_mix import TableSettings
@@ -22,7 +22,6 @@ from stud_env import NUM_ACTIONS, Array
 MASKED = -1e9
 CRITIC_WIDTH = 64
 LARGE = 400_000  # weights
-VALUE_SCALE = 4.0  # small bets; near the spread of a hand's result
 
 
 @dataclass(frozen=True)
@@ -156,8 +155,13 @@ class Network(nn.Module):
     @torch.no_grad()
     def probabilities(self, features: Array, masks: Array) -> Array:
         """[rows, actions]: the softmax of the scores, over the actions in the masks."""
-        log_policy, _ = self.log_policy(self.tensor(features), self.tensor(masks))
-        return log_policy.exp().cpu().numpy()
+        return self.probabilities_and_values(features, masks)[0]
+
+    @torch.no_grad()
+    def probabilities_and_values(self, features: Array, masks: Array) -> tuple[Array, Array]:
+        """The same, and [rows] values in small bets."""
+        log_policy, values = self.log_policy(self.tensor(features), self.tensor(masks))
+        return log_policy.exp().cpu().numpy(), values.cpu().numpy()
 
     @torch.no_grad()
     def follow(self, leader: Self, share: float) -> None:
@@ -210,14 +214,16 @@ class Trainer(Generic[N]):
         """As a share of the settings' learning rate."""
         self.optimiser.param_groups[0]["lr"] = self.settings.learning_rate * share
 
-    def minibatches(self, rng: np.random.Generator, *columns: Array) -> Iterator[list[Tensor]]:
-        """One shuffled pass over the rows."""
-        tensors = [self.network.tensor(column) for column in columns]
-        order = self.network.tensor(rng.permutation(len(columns[0])))
+    def minibatches(
+        self, rng: np.random.Generator, *columns: Array, epochs: int = 1
+    ) -> Iterator[list[Tensor]]:
+        """Shuffled passes over the rows, which go to the network's device once."""
+        tensors, size = list(map(self.network.tensor, columns)), self.settings.batch_size
         # Only the last batch is of another size, since torch prepares each new shape afresh.
-        size = self.settings.batch_size
-        for rows in order.tensor_split([size * n for n in range(1, round(len(order) / size))]):
-            if len(rows):
+        starts = [size * n for n in range(1, round(len(columns[0]) / size))]
+        for _ in range(epochs):
+            order = self.network.tensor(rng.permutation(len(columns[0])))
+            for rows in filter(len, order.tensor_split(starts)):
                 yield [tensor.index_select(0, rows) for tensor in tensors]
 
     def descend(self, loss: Tensor, *others: "Trainer[Any]") -> None:

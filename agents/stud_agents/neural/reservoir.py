@@ -16,10 +16,12 @@ class Reservoir:
     Args:
         capacity: The most rows to keep. Each takes a byte a feature, and 25 more.
         features: The length of a row's features.
+        recency: The least chance that a new row is kept. Above 0, old rows fade exponentially.
     """
 
-    def __init__(self, capacity: int, features: int) -> None:
+    def __init__(self, capacity: int, features: int, recency: float = 0.0) -> None:
         self.capacity, self.seen = capacity, 0
+        self._widest_draw = round(capacity / max(recency, 1e-9))
         self.columns = [
             np.zeros((capacity, features), np.uint8),
             np.zeros((capacity, NUM_ACTIONS), np.bool_),
@@ -39,7 +41,8 @@ class Reservoir:
     ) -> None:
         """Offer [n, features] bytes, with [n, 7] masks and targets, all of one weight."""
         numbers = self.seen + np.arange(len(features))
-        places = np.where(numbers < self.capacity, numbers, rng.integers(numbers + 1))
+        drawn = rng.integers(np.minimum(numbers + 1, self._widest_draw))
+        places = np.where(numbers < self.capacity, numbers, drawn)
         kept = places < self.capacity
         rows = features[kept], masks[kept], targets[kept], np.array(weight)
         for column, values in zip(self.columns, rows, strict=True):

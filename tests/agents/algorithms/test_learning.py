@@ -188,3 +188,12 @@ def test_mccfr_is_otherwise_heads_up_only_and_leaves_no_folder(tmp_path):
 def test_mccfr_says_when_its_table_is_full(tmp_path):
     with pytest.raises(ValueError, match="capacity"):
         train("mccfr", capacity=100, deals=64, out=tmp_path / "run")
+
+
+def test_a_plain_learner_gets_more_from_counts_than_from_the_default_form():
+    agents = [
+        learn("plain-ppo", Rules(), 500_000, entropy=0.02, observation=form)
+        for form in ("counts", "one_hot")
+    ]
+    won = evaluate(agents, hands=20_000).results[0]
+    assert won.msb_per_hand > won.ci95

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from stud_agents import sweep, train
+from stud_agents import storage, sweep, train
 from stud_agents.experiments import protocol
 from stud_agents.experiments.curves import curves_in, read_curves
 from stud_agents.experiments.sweep_plans import plan
@@ -32,7 +32,7 @@ def test_every_run_of_the_config_is_stored_from_one_commit(stored):
     assert set(stored) == set(wanted)
     for key, curve in stored.items():
         settings = wanted[key].values() | {"from": "benchmark"}
-        assert curve.settings | {"seed": curve.seed} == settings
+        assert storage.CONFIG.upgraded(curve.settings, 3, key) | {"seed": curve.seed} == settings
         long_iterations = key[:2] == (FULL, "mccfr")  # each of which spans two reports
         assert len(curve.points) == (5 if long_iterations else wanted[key].settings.reports)
         assert 1 <= curve.points[-1]["decisions"] / wanted[key].settings.decisions < 1.2

@@ -19,6 +19,8 @@ def test_it_agrees_with_torch_in_any_batch(sizes):
     found = frozen.probabilities(features, masks)
     assert found == pytest.approx(expected, abs=1e-4)
     assert np.array_equal(frozen.probabilities(features[77:78], masks[77:78]), found[77:78])
+    values = [each.probabilities_and_values(features, masks)[1] for each in (frozen, network)]
+    assert values[0] == pytest.approx(values[1], abs=1e-3)
     thawed = Network(frozen.sizes)
     thawed.restore(frozen.state())
     assert np.array_equal(thawed.probabilities(features, masks), expected)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from stud_agents.features.features import Features
+from stud_agents.features.plain import PlainInputs
 from stud_agents.features.writer import FEATURE_WRITER
 from stud_agents.measure.exploitability.response import Guided
 from stud_agents.neural.networks import Network, NetworkSettings, Trainer
@@ -162,6 +163,25 @@ def test_the_reservoir_is_bounded_and_uniform():
         reservoir.add(rng, np.full((3000, 1), batch), np.ones((3000, 7)), np.ones((3000, 7)), 1)
     assert len(reservoir) == 2000
     assert np.bincount(reservoir.columns[0][:, 0]) == pytest.approx([200] * 10, abs=50)
+
+
+def test_with_recency_its_old_rows_fade_exponentially():
+    reservoir, rng = Reservoir(4000, 1, recency=0.25), np.random.default_rng(0)
+    for batch in range(20):  # each of which replaces about two fifths of it, at the end
+        reservoir.add(rng, np.full((8000, 1), batch), np.ones((8000, 7)), np.ones((8000, 7)), 1)
+    expected = 4000 * (1 - np.exp(-0.5)) * np.exp(-0.5 * np.arange(4))
+    assert np.bincount(reservoir.columns[0][:, 0])[:-5:-1] == pytest.approx(expected, rel=0.15)
+
+
+@pytest.mark.parametrize("form", ["counts", "one_hot"])
+def test_the_plain_baselines_see_the_observation_and_nothing_more(form):
+    batch = BatchEnv(Rules(3), 100, seed=0, observation=form)
+    step = batch.reset()
+    for _ in range(15):
+        step = batch.step(6 - step.action_mask[:, ::-1].argmax(axis=1))
+    inputs, masks = PlainInputs(batch.rules, form)(step.observation, step.action_mask)
+    assert inputs / 255 == pytest.approx(step.observation.clip(max=1), abs=1 / 255)
+    assert np.array_equal(masks, step.action_mask)
 
 
 def test_a_network_guide_gives_the_same_inputs_as_any_other():

@@ -8,7 +8,18 @@ import numpy as np
 import pytest
 from helpers import VARIANTS, altered_rows, call_down
 
-from stud_env import Hand, Layout, PublicState, Rules, decode, equity, text, to_compact, to_one_hot
+from stud_env import (
+    Hand,
+    Layout,
+    PublicState,
+    Rules,
+    decode,
+    equity,
+    text,
+    to_compact,
+    to_counts,
+    to_one_hot,
+)
 from stud_env.observation.writing import LONGEST
 from stud_env.rules import MAX_CHIPS
 
@@ -17,7 +28,7 @@ def equity_of(row, rules):
     return equity(row[None], rules, samples=4)
 
 
-READERS = to_one_hot, decode, text.describe, equity_of
+READERS = to_one_hot, to_counts, decode, text.describe, equity_of
 
 
 @pytest.mark.parametrize("read", READERS)

@@ -9,7 +9,18 @@ import pytest
 from helpers import SMALL_GAMES, VARIANTS, random_hands
 
 import stud_env
-from stud_env import Action, BatchEnv, Hand, Layout, Rules, Tables, decode, to_compact, to_one_hot
+from stud_env import (
+    Action,
+    BatchEnv,
+    Hand,
+    Layout,
+    Rules,
+    Tables,
+    decode,
+    to_compact,
+    to_counts,
+    to_one_hot,
+)
 from stud_env.cards import NAMES
 from stud_env.observation import in_chips
 from stud_env.observation.compact import card_seen
@@ -87,7 +98,8 @@ def test_a_hand_read_field_by_field():
 
 
 @pytest.mark.parametrize("rules", [Rules(), Rules.card_room(num_players=8)], ids=str)
-def test_every_interface_gives_the_same_hands_in_either_form(rules):
+@pytest.mark.parametrize(("other", "convert"), [("one_hot", to_one_hot), ("counts", to_counts)])
+def test_every_interface_gives_the_same_hands_in_any_form(rules, other, convert):
     def first_looks(form):
         batch, tables = BatchEnv(rules, 300, 0, observation=form), Tables(rules, 4, form)
         step = batch.reset()
@@ -102,9 +114,9 @@ def test_every_interface_gives_the_same_hands_in_either_form(rules):
         looks = [step.observation, batch.state(), tables.observe(tables.every)[0], aec.state()]
         return looks + [seen["observation"] for seen in (aec.last()[0], single, vector)]
 
-    for compact, vectors in zip(first_looks("compact"), first_looks("one_hot"), strict=True):
-        assert compact.dtype == np.uint8
-        assert np.array_equal(to_one_hot(compact, rules), vectors)
+    for compact, vectors in zip(first_looks("compact"), first_looks(other), strict=True):
+        assert (compact.dtype, vectors.dtype) == (np.uint8, np.float32)
+        assert np.array_equal(convert(compact, rules), vectors)
 
 
 @pytest.mark.parametrize(

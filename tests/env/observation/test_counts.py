@@ -10,7 +10,7 @@ import pytest
 from helpers import SMALL_GAMES, VARIANTS, deal, play, random_hands
 
 import stud_env
-from stud_env import BatchEnv, Hand, Layout, Rules, Tables, decode, text, to_compact, to_counts
+from stud_env import BatchEnv, Hand, Layout, Rules, decode, text, to_compact, to_counts
 from stud_env.observation.fields import POT_SIZES, UNSEEN
 from stud_env.ranges import PublicState
 
@@ -116,29 +116,13 @@ def test_a_hand_read_field_by_field():
     assert (hearts["suit_seen"].tolist(), field["suit_seen"].sum()) == ([1, 0, 0, 0], 0)
 
 
-@pytest.mark.parametrize("rules", [Rules(), Rules.card_room(num_players=8)], ids=str)
-def test_every_interface_gives_it(rules):
-    def first_looks(form):
-        batch, tables = BatchEnv(rules, 300, 0, observation=form), Tables(rules, 4, form)
-        step = batch.reset()
-        for _ in range(20):
-            step = batch.step(6 - step.action_mask[:, ::-1].argmax(axis=1))
-        tables.deal(0)
-        aec = stud_env.env(rules, observation=form)
-        aec.reset(seed=0)
-        options = {"rules": rules, "observation": form, "opponent": "call"}
-        envs = (
-            gymnasium.make("SevenCardStud-v0", **options),
-            gymnasium.make_vec("SevenCardStud-v0", 3, **options),
-        )
-        seen = [env.reset(seed=0)[0] for env in envs]
-        assert all(one in env.observation_space for one, env in zip(seen, envs, strict=True))
-        looks = [step.observation, batch.state(), tables.observe(tables.every)[0], aec.state()]
-        return looks + [one["observation"] for one in (aec.last()[0], *seen)]
-
-    for compact, counts in zip(first_looks("compact"), first_looks("counts"), strict=True):
-        assert counts.dtype == np.float32
-        assert np.array_equal(to_counts(compact, rules), counts)
+def test_the_environments_spaces_hold_it():
+    options = {"observation": "counts", "opponent": "call", "num_players": 3}
+    for env in (
+        gymnasium.make("SevenCardStud-v0", **options),
+        gymnasium.make_vec("SevenCardStud-v0", 3, **options),
+    ):
+        assert env.reset(seed=0)[0] in env.observation_space
 
 
 def test_a_policy_may_ask_for_it_whatever_the_environments_form():

@@ -1,9 +1,10 @@
 """Train sb3-contrib's MaskablePPO until it beats `heuristic`, save it, and score it.
 
-python examples/maskable_ppo.py [--subprocesses]
+python examples/maskable_ppo.py [--subprocesses] [--observation one_hot]
 stud eval examples.maskable_ppo:saved
 """
 
+from functools import partial
 from pathlib import Path
 
 import gymnasium
@@ -21,17 +22,17 @@ from stud_env import Policy, Rules
 MODEL = Path("runs/maskable_ppo.zip")
 
 
-def make_env() -> gymnasium.Env:
-    env = gymnasium.make("stud_env:SevenCardStud-v0", opponent="heuristic", observation="compact")
-    return stud_env.with_box(stud_agents.with_features(env))
+def make_env(observation: str) -> gymnasium.Env:
+    env = gymnasium.make("stud_env:SevenCardStud-v0", opponent="heuristic", observation=observation)
+    return stud_env.with_box(env)
 
 
-def build(seed: int = 0, subprocesses: bool = False, tables: int = 64) -> MaskablePPO:
+def build(observation: str, seed: int, subprocesses: bool, tables: int) -> MaskablePPO:
     # MaskablePPO finds the environment's action_masks() by itself.
     kind = SubprocVecEnv if subprocesses else DummyVecEnv
     return MaskablePPO(
         "MlpPolicy",
-        make_vec_env(make_env, tables, vec_env_cls=kind),
+        make_vec_env(partial(make_env, observation), tables, vec_env_cls=kind),
         learning_rate=lambda left: 2e-3 * left,
         n_steps=4096 // tables,
         batch_size=512,
@@ -45,11 +46,11 @@ def build(seed: int = 0, subprocesses: bool = False, tables: int = 64) -> Maskab
     )
 
 
-def as_policy(model: MaskablePPO) -> Policy:
+def as_policy(model: MaskablePPO, observation: str = "counts") -> Policy:
     def logits(observations: np.ndarray) -> torch.Tensor:
         return model.policy.get_distribution(torch.from_numpy(observations)).distribution.logits
 
-    return stud_agents.as_policy(logits, make_env())
+    return stud_agents.as_policy(logits, make_env(observation))
 
 
 def saved(rules: Rules) -> Policy:
@@ -62,16 +63,19 @@ def report(label: str, policy: Policy, opponent: str = "yardstick") -> None:
     print(f"{label}: {result} msb/hand against {opponent}")
 
 
-def main(seed: int = 0, decisions: int = 300_000, subprocesses: bool = False) -> None:
+def main(
+    seed: int = 0, decisions: int = 300_000, subprocesses: bool = False, observation: str = "counts"
+) -> None:
     torch.set_num_threads(1)  # a network this small gains nothing from more
-    model = build(seed, subprocesses, tables=4 if subprocesses else 64)
-    report("untrained", as_policy(model))
+    model = build(observation, seed, subprocesses, tables=4 if subprocesses else 64)
+    report("untrained", as_policy(model, observation))
     model.learn(decisions)
     model.get_env().close()
-    MODEL.parent.mkdir(exist_ok=True)
-    model.save(MODEL)
-    report("trained", as_policy(model))
-    report("trained", as_policy(model), "heuristic")
+    if observation == "counts":  # which is what `saved` shows it
+        MODEL.parent.mkdir(exist_ok=True)
+        model.save(MODEL)
+    for opponent in "yardstick", "heuristic":
+        report("trained", as_policy(model, observation), opponent)
 
 
 if __name__ == "__main__":

@@ -65,8 +65,7 @@ def private_ray() -> Iterator[None]:
 
 
 def make_env(config: Any = None) -> gymnasium.Env:
-    env = gymnasium.make("stud_env:SevenCardStud-v0", opponent="heuristic", observation="compact")
-    return stud_agents.with_features(env)
+    return gymnasium.make("stud_env:SevenCardStud-v0", opponent="heuristic", observation="counts")
 
 
 def build(seed: int = 0) -> PPO:

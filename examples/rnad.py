@@ -4,7 +4,13 @@
 
 Each player pays for straying from an anchor policy, and is paid when a rival strays. That changed
 game has one equilibrium, which the NeuRD update finds. The anchor then moves there, and so on.
-Play is on-policy here, so λ-returns take the place of the paper's V-trace.
+
+It departs from the paper in these ways:
+- Play is on-policy, so λ-returns take the place of its two-player V-trace.
+- Returns pay the expected price of each decision, and not that of the action taken.
+- The anchor jumps at even intervals, and is not blended in from the last one.
+- The learning rate falls, and the network, its average's rate and the bounds on NeuRD are ours.
+- The agent is the average network as it is, with no thresholding or rounding of probabilities.
 """
 
 from copy import deepcopy
@@ -45,7 +51,7 @@ class RNaD(stud_agents.Algorithm):
 
     def __init__(self, settings: Settings, rules: Rules) -> None:
         super().__init__(settings, rules)
-        self.tables = Tables(rules, settings.hands)
+        self.tables = Tables(rules, settings.hands, "counts")
         torch.manual_seed(settings.seed)
         hidden = nn.Linear(self.tables.layout.size, 128), nn.ReLU(), nn.Linear(128, 128), nn.ReLU()
         self.network = nn.Sequential(*hidden, nn.Linear(128, 1 + NUM_ACTIONS))
@@ -101,6 +107,7 @@ class RNaD(stud_agents.Algorithm):
         def play(observations: Array, masks: Array) -> Array:
             return judge(network, observations, masks)[1].exp().numpy()
 
+        play.observation = "counts"
         play.memoryless = True  # so it may be scored on duplicate deals
         return play
 

@@ -21,16 +21,16 @@ from stud_env import NUM_ACTIONS, BatchEnv, Rules
 class Args:
     seed: int = 0
     num_players: int = 2
-    total_timesteps: int = 4_000_000
+    total_timesteps: int = 10_000_000
     num_envs: int = 512
     num_steps: int = 32
-    learning_rate: float = 2e-3
-    gae_lambda: float = 0.8
+    learning_rate: float = 3e-3
+    gae_lambda: float = 0.7
     update_epochs: int = 2
     num_minibatches: int = 8
     clip_coef: float = 0.2
-    ent_coef: float = 0.05
-    vf_coef: float = 0.05
+    ent_coef: float = 0.02
+    vf_coef: float = 0.03
 
 
 class Agent(nn.Module):
@@ -65,9 +65,7 @@ def returns_by_seat(
 def main(args: Args) -> stud_agents.Figure:
     torch.manual_seed(args.seed)
     rules = Rules(num_players=args.num_players)
-    envs = stud_agents.with_features(
-        BatchEnv(rules, args.num_envs, args.seed, observation="compact")
-    )
+    envs = BatchEnv(rules, args.num_envs, args.seed, observation="counts")
     step = envs.reset()
     agent = Agent(step.observation.shape[1])
     optimizer = torch.optim.Adam(agent.parameters(), fused=True)
@@ -105,7 +103,7 @@ def main(args: Args) -> stud_agents.Figure:
                 optimizer.step()
 
     policy = stud_agents.as_policy(agent, envs)
-    result = stud_agents.evaluate([policy, "yardstick"], hands=20_000).results[0]
+    result = stud_agents.evaluate([policy, "yardstick"], hands=100_000).results[0]
     print(f"{result} msb/hand against yardstick")
     return result
 

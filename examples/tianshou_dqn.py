@@ -24,8 +24,7 @@ TABLES = 32
 
 
 def make_env() -> gymnasium.Env:
-    env = gymnasium.make("stud_env:SevenCardStud-v0", opponent="heuristic", observation="compact")
-    env = stud_agents.with_features(env)
+    env = gymnasium.make("stud_env:SevenCardStud-v0", opponent="heuristic", observation="counts")
     return gymnasium.wrappers.TransformObservation(
         env, renamed, gymnasium.spaces.Dict(renamed(env.observation_space))
     )

@@ -20,24 +20,24 @@ AGENTS = [(name, recipe) for name in TRAINED for recipe in SHIPPED[name]]
 
 # Digests of each recipe, with its defaults, and of the file that it made. They change together.
 MADE_BY = {
-    "deep-dcfr": "3094f641 b54aa89f",
-    "deep-dcfr-razz": "b3863e2f 07e9ee5a",
-    "deep-dcfr-hilo": "dacbbe32 9e24474b",
-    "deep-dcfr-full": "b085b9a4 a9a82d41",
-    "deep-dcfr-full-razz": "82788aa8 fe62b5c3",
-    "deep-dcfr-full-hilo": "797815eb 105af4f2",
-    "ppo": "d897b474 13bbd0f3",
-    "ppo-razz": "3b0c8df5 22a5ba8c",
-    "ppo-hilo": "72795626 6288965a",
-    "mccfr": "08001529 2e852a0b",
-    "mccfr-short": "d7d0fcd3 5c9f833f",
-    "deep-cfr": "48c9ad9b 65eca5d2",
-    "nfsp": "4c5b2eac 101056b4",
+    "deep-dcfr": "2981d211 b54aa89f",
+    "deep-dcfr-razz": "472d3612 07e9ee5a",
+    "deep-dcfr-hilo": "97a0082c 9e24474b",
+    "deep-dcfr-full": "2cdcbaa7 a9a82d41",
+    "deep-dcfr-full-razz": "7155a0e3 fe62b5c3",
+    "deep-dcfr-full-hilo": "5765dc32 105af4f2",
+    "ppo": "68f46d71 13bbd0f3",
+    "ppo-razz": "703d0e3c 22a5ba8c",
+    "ppo-hilo": "a8d6f5d0 6288965a",
+    "mccfr": "3a8bd155 2e852a0b",
+    "mccfr-short": "3b456f4b 5c9f833f",
+    "deep-cfr": "c8c15bce 65eca5d2",
+    "nfsp": "5966bf5f 101056b4",
 }
 
 
 def digests(recipe):
-    values = Recipe.of(read_config(recipe)).toml().encode()
+    values = Recipe.of(read_config(recipe)).toml().partition("\n")[2].encode()  # after the format
     file = (WEIGHTS / f"{recipe}.safetensors").read_bytes()
     return " ".join(hashlib.sha256(part).hexdigest()[:8] for part in (values, file))
 

@@ -4,13 +4,7 @@
 
 Each player pays for straying from an anchor policy, and is paid when a rival strays. That changed
 game has one equilibrium, which the NeuRD update finds. The anchor then moves there, and so on.
-
-It departs from the paper in these ways:
-- Play is on-policy, so λ-returns take the place of its two-player V-trace.
-- Returns pay the expected price of each decision, and not that of the action taken.
-- The anchor jumps at even intervals, and is not blended in from the last one.
-- The learning rate falls, and the network, its average's rate and the bounds on NeuRD are ours.
-- The agent is the average network as it is, with no thresholding or rounding of probabilities.
+docs/your-algorithm.md lists where it departs from the paper.
 """
 
 from copy import deepcopy

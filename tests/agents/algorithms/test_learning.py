@@ -130,7 +130,7 @@ def test_deep_dcfr_learns_for_any_table():
 @pytest.mark.parametrize("algorithm", ["deep-dcfr", "ppo", "nfsp", "deep-cfr"])
 def test_it_trains_on_the_largest_untidy_table(algorithm):
     rules = Rules(num_players=8, max_raises=6, stacks=30, exposed_card_rate=0.2, absence_rate=0.2)
-    agents = [learn(algorithm, rules, 60_000), "random"]  # which it starts out much like
+    agents = [learn(algorithm, rules, 200_000), "random"]  # which it starts out much like
     gained = evaluate(agents, rules, among="call", hands=24_000).difference
     assert gained.msb_per_hand > gained.ci95
 

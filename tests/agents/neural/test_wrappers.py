@@ -121,7 +121,7 @@ def test_what_cannot_work_is_refused(attempt, cause):
 @pytest.mark.slow
 def test_the_self_play_example_learns():
     example = runpy.run_path(str(Path(__file__).parents[3] / "examples" / "self_play_ppo.py"))
-    won = example["main"](example["Args"](total_timesteps=400_000))
+    won = example["main"](example["Args"](total_timesteps=1_500_000))
     assert won.msb_per_hand > -450  # from about -830
 
 

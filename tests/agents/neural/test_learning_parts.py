@@ -174,6 +174,7 @@ def test_with_recency_its_old_rows_fade_exponentially():
 
 
 @pytest.mark.parametrize("form", ["counts", "one_hot"])
+@pytest.mark.slow
 def test_the_plain_baselines_see_the_observation_and_nothing_more(form):
     batch = BatchEnv(Rules(3), 100, seed=0, observation=form)
     step = batch.reset()

@@ -211,6 +211,7 @@ def test_compact_observations_suit_a_float_network_or_an_embedding():
         assert np.array_equal(as_policy(network, envs, "values")(*seen).argmax(axis=1), best)
 
 
+@pytest.mark.slow
 def test_a_network_that_was_trained_on_counts_is_shown_counts():
     envs, network = BatchEnv(Rules(), 50, seed=0, observation="counts"), torch.nn.Linear(374, 7)
     counts, masks = envs.reset()[:2]

@@ -98,7 +98,10 @@ def test_a_hand_read_field_by_field():
 
 
 @pytest.mark.parametrize("rules", [Rules(), Rules.card_room(num_players=8)], ids=str)
-@pytest.mark.parametrize(("other", "convert"), [("one_hot", to_one_hot), ("counts", to_counts)])
+@pytest.mark.parametrize(
+    ("other", "convert"),
+    [("one_hot", to_one_hot), pytest.param("counts", to_counts, marks=pytest.mark.slow)],
+)
 def test_every_interface_gives_the_same_hands_in_any_form(rules, other, convert):
     def first_looks(form):
         batch, tables = BatchEnv(rules, 300, 0, observation=form), Tables(rules, 4, form)

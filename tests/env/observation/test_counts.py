@@ -116,6 +116,7 @@ def test_a_hand_read_field_by_field():
     assert (hearts["suit_seen"].tolist(), field["suit_seen"].sum()) == ([1, 0, 0, 0], 0)
 
 
+@pytest.mark.slow
 def test_the_environments_spaces_hold_it():
     options = {"observation": "counts", "opponent": "call", "num_players": 3}
     for env in (
@@ -149,6 +150,7 @@ def test_no_two_forms_of_a_game_are_of_one_size():
         assert len({Layout(rules, form).size for form in ("compact", "one_hot", "counts")}) == 3
 
 
+@pytest.mark.slow
 def test_agents_and_readers_take_it_in_batches():
     batches = [BatchEnv(Rules(3), 200, 0, observation=form) for form in ("counts", "compact")]
     steps, heuristic = (

@@ -6,7 +6,7 @@ It knows that cards have ranks and suits, and that the suits' names do not matte
 import numpy as np
 
 from stud_env.engine.betting import WAGERS
-from stud_env.engine.ranking import ranks_of_suit
+from stud_env.engine.ranking import rank_counts
 from stud_env.engine.state import CHECK_CALL, DOOR_SLOT, card_set
 from stud_env.native.kernel import inlined
 from stud_env.native.memory import get_word, put_word
@@ -59,10 +59,7 @@ def most(by_suit: int) -> int:
 @inlined
 def count_of(cards: int, at: Offsets) -> int:
     """The places of the 1s in the count of a set of cards. A small deck keeps the top ranks."""
-    once = twice = thrice = 0
-    for suit in range(4):
-        ranks = ranks_of_suit(cards, suit) >> 13 - at.ranks
-        once, twice, thrice = once | ranks, twice | once & ranks, thrice | twice & ranks
+    once, twice, thrice, _ = rank_counts(cards >> 13 - at.ranks)
     suited = (only(most(suit_lengths(cards))) - 1) >> 1 & only(OF_A_SUIT) - 1
     return once | (twice | (thrice | suited << at.ranks) << at.ranks) << at.ranks
 
@@ -164,9 +161,6 @@ def count_betting(compact: Array, at: Offsets, out: Array) -> int:
     of, to, viewer, seats = at.compact, at.counts, get(compact, at.compact.seat), at.seats
     each, last_bettor, actions, wagers = ones(only(seats) - 1), viewer, 0, 0
     for street in range(get(compact, of.street) - 2):
-        opener = get(compact, of.opener + street)
-        if opener:
-            put(out, to.opener + street * seats + place_of(opener - 1, viewer, seats), 1.0)
         actions = wagers = 0  # the first has a byte for each seat, with a bit for each kind
         for row in range(street * at.rows, (street + 1) * at.rows):
             cells = get_word(compact, of.betting + row * seats)
@@ -174,9 +168,8 @@ def count_betting(compact: Array, at: Offsets, out: Array) -> int:
                 cell = (cells >> 8 * seat & FULL_CELL) / (FULL_CELL + 1)
                 put(out, to.betting + row * seats + place_of(seat, viewer, seats), cell)
             bettors = seats_that_took(cells, WAGERS, each)
-            actions |= (seats_that_took(cells, only(CHECK_CALL), each) | bettors << 2) << (
-                wagers > 0
-            )
+            callers = seats_that_took(cells, only(CHECK_CALL), each)
+            actions |= (callers | bettors << 2) << (wagers > 0)
             if not bettors:  # so the rows that follow are empty
                 break
             rivals, wagers = bettors & ~only(8 * viewer), wagers + 1

@@ -81,9 +81,6 @@ def expand_betting(compact: Array, at: Offsets, out: Array) -> None:
     rows, streets = at.rows, get(compact, of.street) - 2
     in_a_row = 127 * ones(only(seats) - 1)
     for street in range(streets):
-        opener = get(compact, of.opener + street)
-        if opener:
-            put(out, to.opener + street * seats + place_of(opener - 1, viewer, seats), 1.0)
         for row in range(street * rows, (street + 1) * rows):
             taken = by_anyone = get_word(compact, of.betting + row * seats) & in_a_row
             while taken:
@@ -98,11 +95,15 @@ def expand_betting(compact: Array, at: Offsets, out: Array) -> None:
 
 @inlined
 def expand_turn(compact: Array, at: Offsets, to: Starts, out: Array) -> None:
-    of, viewer = at.compact, get(compact, at.compact.seat)
+    of, viewer, seats = at.compact, get(compact, at.compact.seat), at.seats
+    for street in range(get(compact, of.street) - 2):
+        opener = get(compact, of.opener + street)
+        if opener:
+            put(out, to.opener + street * seats + place_of(opener - 1, viewer, seats), 1.0)
     put(out, to.street + get(compact, of.street) - 3, 1.0)
     put(out, to.position + viewer, 1.0)
     if get(compact, of.actor):
-        put(out, to.actor + place_of(get(compact, of.actor) - 1, viewer, at.seats), 1.0)
+        put(out, to.actor + place_of(get(compact, of.actor) - 1, viewer, seats), 1.0)
 
 
 @inlined

@@ -17,6 +17,7 @@ class Between:
 
 Share = Annotated[float, Between(0, 1)]
 Weight = Annotated[float, Between(0, 100)]
+Rate = Annotated[float, Between(1e-9, 1)]
 Hands = Annotated[int, Between(1, 2**18)]
 Batches = Annotated[int, Between(1, 10_000)]
 Rows = Annotated[int, Between(1, 10**8)]

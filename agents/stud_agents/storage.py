@@ -232,10 +232,7 @@ def load(path: Path, format: Format) -> Content:
     content = _joined(metadata["content"], arrays)
     # Networks and tables read features or buckets, whose own versions they record.
     reads_features = format is AGENT and content.get("kind") in ("network", "table")
-    reads_features &= content.get("features") not in (
-        0,
-        "counts",
-    )  # the observation itself
+    reads_features &= content.get("features") not in (0, "counts")  # raw observations
     if not (reads_features or format is VALUES) and metadata.get("environment") != str(ENV_VERSION):
         raise ValueError(
             f"{path} was made for the observations of environment v{metadata.get('environment')}, "

@@ -39,7 +39,7 @@ from stud_agents.neural.self_play import (
     play_for_critic,
     pot_scales,
 )
-from stud_agents.settings import Between, Hands, Share, Weight
+from stud_agents.settings import Between, Hands, Rate, Share, Weight
 from stud_env import BY_CALLER, Action, Array, Policy, Rules, load_policy
 
 STORED = "regret", "critic", "imitator", "average", "taught"
@@ -75,7 +75,7 @@ class DeepDCFR(Algorithm):
         decisions: Annotated[int, Between(1, 10**15)] = 12_000_000
         """How long to train, in decisions played."""
         batch_size: Annotated[int, Between(1, 2**20)] = 1536
-        learning_rate: Annotated[float, Between(1e-9, 1)] = 2.5e-3
+        learning_rate: Rate = 2.5e-3
         features: Version = 3
         """The inputs' version."""
         hands: Hands = 4096

@@ -23,14 +23,13 @@ from stud_agents.neural.networks import MASKED, Network, PerceptronSettings, Tra
 from stud_agents.neural.replay import ReplayBuffer
 from stud_agents.neural.reservoir import Reservoir, imitation_loss
 from stud_agents.neural.rollouts import LAST, Turn, roll_out
-from stud_agents.settings import Batches, Between, Hands, Rows, Share
+from stud_agents.settings import Batches, Between, Hands, Rate, Rows, Share
 from stud_env import Array, Rules, Tables
 from stud_env.policies.scripted import CERTAIN
 
 FEWEST_ROWS = 1000  # in a memory, before it is learned from
 WITH_SGD = "response", "target", "average", "replay", "reservoir"
 WITH_ADAM = "responder", "target", "imitator", "replay", "reservoir"
-Rate = Annotated[float, Between(1e-9, 1)]
 
 
 class PlainNFSP(Algorithm):

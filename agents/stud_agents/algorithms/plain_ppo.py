@@ -7,7 +7,7 @@ from the paper.
 
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -19,7 +19,7 @@ from stud_agents.neural.frozen import VALUE_SCALE
 from stud_agents.neural.network_policy import NetworkPolicy
 from stud_agents.neural.networks import Network, PerceptronSettings, Trainer
 from stud_agents.neural.rollouts import Turn, roll_out
-from stud_agents.settings import Batches, Between, Hands, Share, Weight
+from stud_agents.settings import Batches, Hands, Rate, Share, Weight
 from stud_env import Array, Rules, Tables
 
 
@@ -28,7 +28,7 @@ class PlainPPO(Algorithm):
 
     @dataclass(frozen=True)
     class Settings(PerceptronSettings):
-        learning_rate: Annotated[float, Between(1e-9, 1)] = 3e-3
+        learning_rate: Rate = 3e-3
         """At the start of the run. It falls in a line, to a fiftieth."""
         observation: Vector = "counts"
         """The form that the network is given."""

@@ -37,7 +37,7 @@ from stud_agents.neural.self_play import (
     play_for_critic,
     pot_scales,
 )
-from stud_agents.settings import Batches, Between, Share, Weight
+from stud_agents.settings import Batches, Between, Rate, Share, Weight
 from stud_env import BY_CALLER, Array, Policy, Rules, Tables, load_policy
 
 WATCHED = "value_loss", "entropy", "magnet_kl", "approx_kl", "clip_fraction"
@@ -71,7 +71,7 @@ class PPO(Algorithm):
 
         decisions: Annotated[int, Between(1, 10**15)] = 3_500_000
         """How long to train, in the learner's decisions."""
-        learning_rate: Annotated[float, Between(1e-9, 1)] = 3e-3
+        learning_rate: Rate = 3e-3
         epochs: Batches = 1
         clip: Share = 0.2
         trace: Share = 0.5

@@ -15,7 +15,7 @@ from stud_agents.features.features import Version
 from stud_agents.neural.devices import choose_device, has_bfloat16
 from stud_agents.neural.frozen import VALUE_SCALE, FrozenNetwork
 from stud_agents.neural.shampoo import Shampoo
-from stud_agents.settings import Between, Settings
+from stud_agents.settings import Between, Rate, Settings
 from stud_agents.table_mix import TableSettings
 from stud_env import NUM_ACTIONS, Array
 
@@ -32,7 +32,7 @@ class PerceptronSettings(Settings):
     """Of each hidden layer."""
     depth: Annotated[int, Between(1, 16)] = 2
     """Hidden layers."""
-    learning_rate: Annotated[float, Between(1e-9, 1)] = 1e-3
+    learning_rate: Rate = 1e-3
     """At the start of the run."""
     batch_size: Annotated[int, Between(1, 2**20)] = 2048
     """Rows in each step of the optimiser."""

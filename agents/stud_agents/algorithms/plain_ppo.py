@@ -56,12 +56,14 @@ class PlainPPO(Algorithm):
         self.average = deepcopy(network) if settings.averaging else network
 
     def iterate(self, rng: np.random.Generator, progress: float) -> tuple[int, dict[str, float]]:
-        settings, network = self.settings, self.trainer.network.snapshot()
+        settings, network = self.settings, self.trainer.network
+        actor, seen = network.snapshot(), list[Tensor]()
 
         def behave(turn: Turn) -> tuple[Array, Array, dict[str, Array]]:
             inputs, masks = self.inputs(turn.observations, turn.masks)
-            policy, values = network.probabilities_and_values(inputs, masks)
-            return policy, values, {"inputs": inputs, "masks": masks}
+            seen.append(network.tensor(inputs))  # so that they go to a GPU only once
+            shown: Any = seen[-1] if actor is network else inputs
+            return *actor.probabilities_and_values(shown, masks), {"masks": masks}
 
         self.tables.deal(rng)
         rollout = roll_out(self.tables, behave, rng)
@@ -69,14 +71,14 @@ class PlainPPO(Algorithm):
         advantages = returns - rollout.values
         advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)
         old = np.log(rollout.probabilities + 1e-30)
-        columns = *rollout.kept.values(), rollout.actions, old, advantages, returns
+        columns = torch.cat(seen), rollout.kept["masks"], rollout.actions, old, advantages, returns
         self.trainer.anneal(progress)
         for batch in self.trainer.minibatches(rng, *columns, epochs=settings.epochs):
             loss, figures = self.loss(progress, *batch)
             self.trainer.descend(loss)
         if settings.averaging:
             window = settings.averaging * progress * settings.decisions
-            self.average.follow(self.trainer.network, len(rollout) / (window + len(rollout)))
+            self.average.follow(network, len(rollout) / (window + len(rollout)))
         return len(rollout), {name: figure.item() for name, figure in figures.items()}
 
     def loss(self, progress: float, *batch: Tensor) -> tuple[Tensor, dict[str, Tensor]]:

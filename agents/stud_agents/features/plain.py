@@ -7,6 +7,7 @@ import numpy as np
 from stud_agents.features.features import Described, Features, Version
 from stud_env import Array, Layout, Rules, to_compact
 from stud_env.native.kernel import kernel
+from stud_env.native.threads import in_parallel
 from stud_env.observation.checking import ALTERED, is_compact
 from stud_env.observation.writing import write_vector
 
@@ -16,9 +17,9 @@ AnyVersion = PlainVersion | Version
 
 
 @kernel
-def _as_bytes(compact: Array, game: Array, at: Array, as_counts: Any, *out: Array) -> bool:
-    vector, inputs = out
-    for row in range(len(compact)):
+def _as_bytes(start: int, stop: int, compact: Array, game: Array, at: Array, *rest: Any) -> bool:
+    as_counts, vector, inputs = rest
+    for row in range(start, stop):
         if not is_compact(compact[row], game[0], at[0]):
             return False
         write_vector(compact[row], at[0], as_counts, vector)
@@ -38,10 +39,15 @@ class PlainInputs:
 
     def __call__(self, observations: Array, masks: Array) -> Described:
         compact, layout = to_compact(observations, self.rules), self.layout
-        out = np.empty(self.size, np.float32), np.empty((len(compact), self.size), np.uint8)
-        if not _as_bytes(compact, layout.game, layout.offsets, layout.as_counts, *out):
+        inputs = np.empty((len(compact), self.size), np.uint8)
+
+        def write(start: int, stop: int) -> bool:
+            form = layout.game, layout.offsets, layout.as_counts
+            return _as_bytes(start, stop, compact, *form, np.empty(self.size, np.float32), inputs)
+
+        if not all(in_parallel(write, len(compact), worth_a_thread=1024)):
             raise ValueError(ALTERED)
-        return Described(out[1], masks.astype(np.bool_))
+        return Described(inputs, masks.astype(np.bool_))
 
 
 def inputs_of(rules: Rules, version: AnyVersion) -> Features | PlainInputs:

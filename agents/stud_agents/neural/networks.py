@@ -115,9 +115,9 @@ class Network(nn.Module):
         """What the hidden layers compute in."""
         return torch.bfloat16 if self.autocast else torch.float32
 
-    def tensor(self, array: Array) -> Tensor:
+    def tensor(self, array: Array | Tensor) -> Tensor:
         """An array, on the network's device."""
-        return torch.from_numpy(array).to(self.head.weight.device)
+        return torch.as_tensor(array).to(self.head.weight.device)
 
     def summary(self, features: Tensor, before: Tensor | None = None) -> Tensor:
         """The last hidden layer, for bytes of features that follow any activations `before`."""
@@ -158,7 +158,9 @@ class Network(nn.Module):
         return self.probabilities_and_values(features, masks)[0]
 
     @torch.no_grad()
-    def probabilities_and_values(self, features: Array, masks: Array) -> tuple[Array, Array]:
+    def probabilities_and_values(
+        self, features: Array | Tensor, masks: Array
+    ) -> tuple[Array, Array]:
         """The same, and [rows] values in small bets."""
         log_policy, values = self.log_policy(self.tensor(features), self.tensor(masks))
         return log_policy.exp().cpu().numpy(), values.cpu().numpy()
@@ -215,7 +217,7 @@ class Trainer(Generic[N]):
         self.optimiser.param_groups[0]["lr"] = self.settings.learning_rate * share
 
     def minibatches(
-        self, rng: np.random.Generator, *columns: Array, epochs: int = 1
+        self, rng: np.random.Generator, *columns: Array | Tensor, epochs: int = 1
     ) -> Iterator[list[Tensor]]:
         """Shuffled passes over the rows, which go to the network's device once."""
         tensors, size = list(map(self.network.tensor, columns)), self.settings.batch_size

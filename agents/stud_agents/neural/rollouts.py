@@ -3,12 +3,15 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from stud_env import BY_CALLER, Array, Policy, Tables, play_out, sample
+from stud_env.native.threads import in_parallel
 from stud_env.rules import MAX_SEATS
+
+T = TypeVar("T")
 
 LAST = -1
 
@@ -102,6 +105,15 @@ def _following(keys: Array, steps: list[slice]) -> Array:
     return following
 
 
+def _on_threads(work: Callable[[Array, Array], T], indices: Array, values: Array) -> list[T]:
+    """Many tables do not fit a core's cache, so one thread would mostly wait for memory."""
+
+    def part(start: int, stop: int) -> T:
+        return work(indices[start:stop], values[start:stop])
+
+    return in_parallel(part, len(indices), worth_a_thread=4096)
+
+
 def roll_out(
     tables: Tables,
     behave: Behaviour,
@@ -125,16 +137,20 @@ def roll_out(
     seating = np.full(shape, BY_CALLER) if seating is None else seating
     columns, notes = list[tuple[Array, ...]](), []
     while True:
-        play_out(tables, opponents, seating, until)
+        if opponents:
+            play_out(tables, opponents, seating, until)
         waiting = tables.waiting()
         if until is not None:
             waiting = waiting[tables.streets[waiting] < until]
         if columns and not len(waiting):
             break
-        seats = tables.actors[waiting]
-        probabilities, values, kept = behave(Turn(*tables.observe(waiting), waiting, seats))
+        seats = tables.records["actor"][waiting].astype(np.int64)
+        parts = _on_threads(tables.observe, waiting, seats)
+        seen = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+        observations, masks = seen
+        probabilities, values, kept = behave(Turn(observations, masks, waiting, seats))
         actions = sample(probabilities, rng.random(len(waiting)))
-        tables.act(waiting, actions)
+        _on_threads(tables.act, waiting, actions)
         columns.append((waiting, seats, probabilities, values, actions))
         notes.append(kept)
 

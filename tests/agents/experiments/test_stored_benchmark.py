@@ -1,14 +1,16 @@
 """The baselines' stored curves are what the benchmark's command gives."""
 
+from dataclasses import fields
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from stud_agents import storage, sweep, train
+from stud_agents import Settings, sweep, train
 from stud_agents.experiments import protocol
 from stud_agents.experiments.curves import curves_in, read_curves
-from stud_agents.experiments.sweep_plans import plan
+from stud_agents.experiments.sweep_plans import GAMES, plan
 from stud_agents.training.recipes import RECIPES, read_config
 from stud_env import Rules
 
@@ -25,20 +27,40 @@ def scores(curve):
     return np.array([(point["decisions"], point[curve.measure]) for point in curve.points])
 
 
-def test_every_run_of_the_config_is_stored_from_one_commit(stored):
+def test_every_run_of_the_config_is_stored_and_each_track_is_from_one_commit(stored):
     recipes = [recipe for row in plan(read_config("benchmark")).values() for recipe in row]
     wanted = {(str(r.rules), r.algorithm, r.settings.seed): r for r in recipes}
     assert len(wanted) == 5 * 8 * 5
     assert set(stored) == set(wanted)
     for key, curve in stored.items():
         settings = wanted[key].values() | {"from": "benchmark"}
-        assert storage.CONFIG.upgraded(curve.settings, 3, key) | {"seed": curve.seed} == settings
+        assert curve.settings | {"seed": curve.seed} == settings
         long_iterations = key[:2] == (FULL, "mccfr")  # each of which spans two reports
         assert len(curve.points) == (5 if long_iterations else wanted[key].settings.reports)
         assert 1 <= curve.points[-1]["decisions"] / wanted[key].settings.decisions < 1.2
         assert curve.origin.protocol == protocol.VERSION
-    (commit,) = {curve.origin.commit for curve in stored.values()}
-    assert int(commit, 16)  # so it is not marked as edited
+    for track in "plain", "open":
+        (commit,) = {c.origin.commit for c in stored.values() if c.origin.track == track}
+        assert int(commit, 16)  # so it is not marked as edited
+
+
+@pytest.mark.parametrize(
+    ("search", "tries"),
+    [("benchmark-tuning", {"mini": 6}), ("benchmark-tuning-plain", {"mini": 4, "full": 10})],
+)
+def test_each_baseline_plays_by_one_of_equally_many_tries(search, tries):
+    def learning(recipe):
+        of_any_run = {field.name for field in fields(Settings)}
+        return {name: value for name, value in recipe.values().items() if name not in of_any_run}
+
+    config = read_config(search)
+    assert not set(config["seeds"]) & set(protocol.SEEDS)
+    for algorithm, game in product(config["algorithms"], GAMES):
+        tuned_in = game if game in tries else "mini"
+        tried = [learning(recipe) for (recipe,) in plan(config, [algorithm], [tuned_in]).values()]
+        ((chosen,),) = plan(read_config("benchmark"), [algorithm], [game], [0]).values()
+        assert len(tried) == tries[tuned_in]
+        assert learning(chosen) in tried
 
 
 @pytest.mark.slow

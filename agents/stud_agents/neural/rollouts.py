@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from stud_env import BY_CALLER, Array, Policy, Tables, play_out, sample
+from stud_env import Array, Policy, Tables, play_out, sample
 from stud_env.native.threads import in_parallel
 from stud_env.rules import MAX_SEATS
 
@@ -133,11 +133,9 @@ def roll_out(
         opponents: The policies in the other seats.
         until: A street at whose start to stop, if the hands are not to be finished.
     """
-    shape = len(tables), tables.rules.num_players
-    seating = np.full(shape, BY_CALLER) if seating is None else seating
     columns, notes = list[tuple[Array, ...]](), []
     while True:
-        if opponents:
+        if seating is not None:
             play_out(tables, opponents, seating, until)
         waiting = tables.waiting()
         if until is not None:

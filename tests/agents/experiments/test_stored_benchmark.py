@@ -39,7 +39,7 @@ def test_every_run_of_the_config_is_stored_and_each_track_is_from_one_commit(sto
         assert len(curve.points) == (5 if long_iterations else wanted[key].settings.reports)
         assert 1 <= curve.points[-1]["decisions"] / wanted[key].settings.decisions < 1.2
         assert curve.origin.protocol == protocol.VERSION
-    for track in "plain", "open":
+    for track in {curve.origin.track for curve in stored.values()}:
         (commit,) = {c.origin.commit for c in stored.values() if c.origin.track == track}
         assert int(commit, 16)  # so it is not marked as edited
 

@@ -11,10 +11,21 @@ from operator import add
 import numpy as np
 
 from stud_agents import evaluate
-from stud_agents.advice.advising import Position
 from stud_agents.measure.figures import Figure
 from stud_agents.measure.intervals import ci95
-from stud_env import NUM_ACTIONS, Action, Agent, Array, Hand, Policy, Rules, ask, load_policy
+from stud_agents.search.values import Position, action_values
+from stud_env import (
+    NUM_ACTIONS,
+    Action,
+    Agent,
+    Array,
+    Hand,
+    Policy,
+    Rules,
+    ask,
+    compact_policy,
+    load_policy,
+)
 from stud_env.policies import SCRIPTED
 from stud_env.rules import VARIANTS
 
@@ -77,7 +88,7 @@ def third(agent: str, variant: str) -> None:
     Half of the deals choose the best action and the other half score it.
     """
     rules, rng, costs = full_tables(variant)[-1], np.random.default_rng(0), list[float]()
-    policy = load_policy(agent, rules)
+    policy = compact_policy(agent, rules)
     while len(costs) < SPOTS:
         hand, facing = Hand(rules, int(rng.integers(2**63))), []
         while hand.actor is not None and hand.street == 3:
@@ -86,10 +97,10 @@ def third(agent: str, variant: str) -> None:
             seen = (part[None] for part in hand.observe(hand.actor, "compact").values())
             hand.act(rng.choice(NUM_ACTIONS, p=ask(policy, *seen)[0]))
         for spot in (spot for spot in facing if rng.random() < 0.1):
-            position = Position(spot, policy)
-            halves = position.values(SAMPLES, rng).reshape(-1, 2, SAMPLES // 2).mean(axis=2)
+            position = Position.of(spot, policy)
+            halves = action_values(position, SAMPLES, rng).reshape(-1, 2, SAMPLES // 2).mean(axis=2)
             best = halves[halves.argmax(axis=0), [1, 0]].mean()
-            costs.append(best - position.plays[spot.legal_actions()] @ halves.mean(axis=1))
+            costs.append(best - position.plays(policy) @ halves.mean(axis=1))
     print_row(variant, [f"{np.mean(costs):.3f} ± {ci95(costs):.3f}"])
 
 

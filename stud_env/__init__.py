@@ -5,7 +5,6 @@ from stud_env.batch import BatchEnv
 from stud_env.engine.state import NUM_ACTIONS
 from stud_env.envs.aec import env, raw_env
 from stud_env.envs.match_aec import match_env
-from stud_env.envs.opponents import Pool
 from stud_env.envs.wrappers import with_box
 from stud_env.hand import Hand
 from stud_env.match import Match, Terms
@@ -13,7 +12,7 @@ from stud_env.native.records import Array
 from stud_env.native.threads import THREADS
 from stud_env.observation import Layout, decode, to_compact, to_counts, to_one_hot
 from stud_env.policies.equity import equity
-from stud_env.policies.loading import Agent, compact_policy, load_policy
+from stud_env.policies.loading import Agent, Pool, compact_policy, load_policy
 from stud_env.policies.protocol import Policy, ask, sample
 from stud_env.policies.seating import BY_CALLER, ActionBatch, play_out
 from stud_env.policies.traits import CompactPolicy

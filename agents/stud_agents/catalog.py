@@ -18,7 +18,7 @@ from stud_agents.search.agent import Solver
 from stud_agents.settings import Settings
 from stud_agents.table_mix import Coverage, misfits
 from stud_env import Agent, Policy, Rules
-from stud_env.policies import SCRIPTED, check_game, name_of, rules_of_policy
+from stud_env.policies import SCRIPTED, check_game, name_of, pool_in, rules_of_policy
 from stud_env.rules import MAX_SEATS
 
 SOLVER, BLUEPRINT = "solver", "blueprint"
@@ -123,12 +123,22 @@ def rules_for(agents: Sequence[Agent], seats: int = 2, **given: Any) -> Rules:
     A run or a loaded policy brings all its rules, and their amounts follow a new small bet. If no
     agent brings any, the game is the default one, with as near to `seats` seats as can be.
     """
-    agents = [_blueprint_in(agent) or agent for agent in agents]
     for agent in agents:
         if own := _own_rules(agent):
             size = Rules(small_bet=given.get("small_bet", own.small_bet)).small_bet
             return replace(own, **_in_proportion(own, size) | Rules.checked_fields(given))
     return Rules.named(**{"num_players": min(max(seats, 2), MAX_SEATS)} | given)
+
+
+def name_from_anywhere(name: str) -> str:
+    """The same agent's name, with any folder's path made absolute."""
+    if blueprint := _blueprint_in(name):
+        return f"{SOLVER}+{name_from_anywhere(blueprint)}"
+    return name if _is_built_in(name) or not Path(name).exists() else str(Path(name).absolute())
+
+
+def _is_built_in(name: str) -> bool:
+    return name in (SOLVER, BLUEPRINT, *SCRIPTED, *SHIPPED)
 
 
 def _blueprint_in(agent: Agent) -> str:
@@ -137,6 +147,10 @@ def _blueprint_in(agent: Agent) -> str:
 
 
 def _own_rules(agent: Agent) -> Rules | None:
+    if pool := pool_in(agent):
+        return next(filter(None, map(_own_rules, pool.agents)), None)
+    if blueprint := _blueprint_in(agent):
+        return _own_rules(blueprint)
     if callable(agent):
         return rules_of_policy(agent)
     files = _stored_files(name_of(agent))
@@ -169,7 +183,7 @@ def _shipped_files(name: str) -> list[Path]:
 
 def _stored_files(name: str) -> list[Path]:
     path = Path(name)
-    if name in (SOLVER, BLUEPRINT, *SCRIPTED, *SHIPPED) or not path.exists():
+    if _is_built_in(name) or not path.exists():
         return []
     if path.is_dir() and not (path / AGENT_FILE).exists():
         raise ValueError(f"{name} is not a run's folder: it has no {AGENT_FILE}")

@@ -16,6 +16,7 @@ NEXT_HAND = np.uint64(0xA0761D6478BD642F)
 
 # What a number is drawn for, so that no two uses of a hand's seed share one.
 FOR_EXPOSURE, FOR_OFF_TABLE, FOR_ABSENCE, FOR_ACTION, FOR_SEATING, FOR_OTHER_DEALS = range(1, 7)
+FOR_MEMBER = 7
 
 
 @compiled

@@ -1,6 +1,6 @@
 """Tables where one learner sits among opponents: the core of both Gymnasium environments."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,33 +14,12 @@ from stud_env.native.kernel import kernel
 from stud_env.native.records import Array
 from stud_env.observation import Form
 from stud_env.observation.fields import Fields
-from stud_env.policies.loading import Agent, compact_policy
+from stud_env.policies.loading import Agent, Pool, compact_policy, pool_in
 from stud_env.policies.seating import BY_CALLER, play_out
 from stud_env.rules import Rules, whole_number
 from stud_env.tables import Tables, checked_actions
 
-
-class Pool:
-    """Opponents to draw from, afresh for each seat in each episode.
-
-    Args:
-        agents: Names, runs' folders or policies.
-        weights: How likely each is, in proportion. By default all are as likely.
-    """
-
-    def __init__(self, agents: Iterable[Agent], weights: Sequence[float] | None = None) -> None:
-        self.agents: list[Agent] = [agents] if isinstance(agents, str) else list(agents)
-        shares = np.ones(len(self.agents)) if weights is None else np.asarray(weights, float)
-        if (
-            shares.shape != (len(self.agents),)
-            or (shares < 0).any()
-            or not 0 < shares.sum() < np.inf
-        ):
-            raise ValueError("a Pool needs agents, and for each a weight that is not negative")
-        self.weights = shares / shares.sum()
-
-
-Opponent = Agent | Sequence[Agent] | Pool
+Opponent = Agent | Sequence[Agent]
 
 
 @kernel
@@ -74,7 +53,7 @@ class Seating:
                 )
             self.agents: list[Agent] = list(opponent)
         else:
-            pool = opponent if isinstance(opponent, Pool) else Pool([opponent])
+            pool = pool_in(opponent) or Pool([opponent])
             self.agents, self._ladder = pool.agents, pool.weights.cumsum()
         self.seats = np.zeros(size, np.int64)
         """The learner's, at each table."""

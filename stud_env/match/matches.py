@@ -15,6 +15,7 @@ from stud_env.native.buffers import Recycler
 from stud_env.native.records import Array
 from stud_env.observation import Layout
 from stud_env.policies.loading import Agent, load_policy
+from stud_env.policies.mixture import with_members_drawn
 from stud_env.policies.seating import play_out
 from stud_env.policies.traits import CompactPolicy, adapted
 from stud_env.tables import Tables
@@ -106,7 +107,8 @@ class Matches:
         for stage in np.flatnonzero(np.bincount(stages)).tolist():
             tables = copy(self.tables)  # the same records
             tables.rules = self.terms.stages[stage]
-            play_out(tables, line_up[stage], seating, among=indices[stages == stage])
+            seated = with_members_drawn(tables, line_up[stage], seating)
+            play_out(tables, *seated, among=indices[stages == stage])
 
     @property
     def _seats(self) -> int:

@@ -13,7 +13,7 @@ from stud_env.observation.layout import Layout, in_chips, to_compact, to_one_hot
 from stud_env.rules import Action, Rules
 
 # Between two full wagers a seat acts at most twice, and then in this order.
-_TURN_ORDER = [
+TURN_ORDER = [
     *((only(action), action) for action in list(Action)[Action.BRING_IN : BETTING_ACTIONS]),
     (only(Action.CHECK_CALL), Action.CHECK_CALL),
     (SECOND_CALL, Action.CHECK_CALL),
@@ -96,7 +96,7 @@ def _history(
         start = max(opener - 1, 0)
         for row in filter(any, rows):
             order = [(start + step) % seats for step in range(seats)]
-            turns = {s: [action for bit, action in _TURN_ORDER if row[s] & bit] for s in order}
+            turns = {s: [action for bit, action in TURN_ORDER if row[s] & bit] for s in order}
             for lap in range(2):
                 for seat in order:
                     if lap < len(turns[seat]):

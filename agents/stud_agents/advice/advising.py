@@ -1,26 +1,30 @@
 """What an agent would do in a spot, and why."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 from stud_agents.advice.typed_spot import seats_in, typed_spot
-from stud_agents.advice.values import can_be_exact, exact_values, sampled_values
 from stud_agents.catalog import rules_for, strongest_agent
 from stud_agents.measure.intervals import ci95
-from stud_env import Action, Agent, Array, Hand, PublicState, Range, Rules, ask, compact_policy
-from stud_env.cards import parse_cards
+from stud_agents.search.agent import Solver
+from stud_agents.search.solution import Solution
+from stud_agents.search.subgame import TOLERANCE, Subgame, range_or_any
+from stud_agents.search.values import Position, action_values
+from stud_env import Action, Agent, Array, Hand, Rules, compact_policy
 from stud_env.history import read_hands
 from stud_env.policies import name_of
-from stud_env.ranges import hand_classes
+from stud_env.ranges import hand_classes, numbers_of
 from stud_env.rules import whole_number
 
 SAMPLES = 2000
 SUFFIXES = ".phh", ".phhs", ".txt"
 EQUITY_SAMPLES = 40_000
+ANY_HOLDING = 1e-7
 
 Spot = Hand | str | os.PathLike[str]
 
@@ -35,7 +39,7 @@ class Choice:
     value: float
     """In small bets, from here on: folding is worth 0."""
     ci95: float
-    """0 where the value is exact."""
+    """0 where the value is summed over the assumed range."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,8 @@ class Opponent:
     """The chance of each class of hand, the likeliest first."""
     surprising: bool
     """The agent never plays as this seat has, so any holding is taken to be as likely."""
+    range_of: str = ""
+    """The agent whose range it is assumed to have."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +66,7 @@ class Advice:
     cards: tuple[str, ...]
     actions: list[Choice]
     exact: bool
+    """Whether the values are summed over the assumed range, and not sampled from it."""
     played_by: str
     """Who plays on in the values: the agent, or where they are sampled, any blueprint of its."""
     equity: float
@@ -76,40 +83,32 @@ class Advice:
     """The agent's likeliest action, if its value is clearly lower than the highest."""
     close: tuple[str, ...] = ()
     """The action of the highest value, and then any that are not clearly below it."""
+    solved: bool = False
+    """Whether the play and the values are those of one solution, found for this spot's ranges."""
 
 
-class Position:
-    """All that the seat to act knows: the public state, its own cards, and the ranges it faces."""
+def position_of(
+    hand: Hand, agent: Agent, ranges: Mapping[int, Agent] | None = None
+) -> tuple[Position, bool]:
+    """That of the seat to act, and whether it was solved afresh, as it is for an agent that solves.
 
-    def __init__(self, hand: Hand, agent: Agent) -> None:
-        if hand.actor is None:
-            raise ValueError("the hand is over, so there is nothing to decide")
-        self.seat, self.cards = hand.actor, hand.cards(hand.actor)
-        self.agent = compact_policy(agent, hand.rules)
-        rivals = [seat for seat, live in enumerate(hand.live) if live and seat != self.seat]
-        if "??" in self.cards or any("??" in hand.upcards(seat) for seat in rivals):
-            raise ValueError(f"seat {self.seat} is to act, and a card that it sees is not given")
-        self.state = state = PublicState.of(hand)
-        down = [card for card in self.cards if card not in hand.upcards(self.seat)]
-        holding = np.array([parse_cards(down)], np.int8)
-        self.own = Range(state.hand, self.seat, holding, np.ones(1), state.unseen)
-        found = [state.range(s, self.agent, in_order=True).without(down) for s in rivals]
-        self.surprising = [not each.weights.any() for each in found]
-        self.rivals = [
-            state.range(each.seat, "random", in_order=True).without(down) if surprising else each
-            for each, surprising in zip(found, self.surprising, strict=True)
-        ]
-        seen = (part[None] for part in hand.observe(self.seat, "compact").values())
-        (self.plays,) = ask(self.agent, *seen)
-        """The agent's probability for each action."""
-        self.exact = can_be_exact(state.hand)
-        self.plays_on = self.agent if self.exact else self.agent.blueprint
-
-    def values(self, samples: int, rng: np.random.Generator) -> Array:
-        """[legal actions, samples]. If they are exact there is one column."""
-        if self.exact:
-            return exact_values(self.state, self.own, self.rivals[0], self.plays_on)[:, None]
-        return sampled_values(self.state, [self.own, *self.rivals], self.plays_on, samples, rng)
+    Such an agent's own solution takes precautions against other ranges, so against the assumed one
+    its mixed actions would differ in value. In the fresh one they are worth the same.
+    """
+    policy, rules = compact_policy(agent, hand.rules), hand.rules
+    rivals = [seat for seat, live in enumerate(hand.live) if live and seat != hand.actor]
+    if strangers := sorted(set(ranges or ()) - set(rivals), key=str):
+        raise ValueError(f"a range is for a live opponent: seats {rivals}, not {strangers[0]!r}")
+    assumed = {seat: compact_policy(each, rules) for seat, each in (ranges or {}).items()}
+    position = Position.of(hand, policy, assumed)
+    if not (position.exact and isinstance(policy, Solver)):
+        return position, False
+    state, (rival,) = position.state, position.rivals
+    own = range_or_any(state, position.own.seat, policy)
+    merged = np.bincount(numbers_of(rival.holdings, state.unseen), rival.weights)
+    # A little of every holding, so that the seat's real one is solved for, and the ranges can meet.
+    both = own.weighted(own.probabilities + ANY_HOLDING), state.range(rival.seat).weighted(merged)
+    return replace(position, agent=Solution(Subgame(state, both), TOLERANCE)), True
 
 
 def interval(samples: Array) -> float:
@@ -126,6 +125,7 @@ def advise(
     agent: Agent | None = None,
     rules: Rules | None = None,
     *,
+    ranges: Mapping[int, Agent] | None = None,
     samples: int = SAMPLES,
     seed: int = 0,
 ) -> Advice:
@@ -136,32 +136,41 @@ def advise(
             act.
         agent: Whose play to assume. By default it is the strongest for the game.
         rules: The game of a typed spot.
-        samples: Deals to play out, where the values cannot be exact.
+        ranges: For any opponent's seat, another agent whose range it is assumed to have.
+        samples: Deals to play out, where the values are sampled.
         seed: For those deals.
     """
     hand = hand_of(spot, rules, agent)
     agent = strongest_agent(hand.rules) if agent is None else agent
-    position, rng = Position(hand, agent), np.random.default_rng(seed)
-    plays = position.plays
-    values = position.values(whole_number("samples", samples, 100, 10**5), rng)
+    samples, rng = whole_number("samples", samples, 100, 10**5), np.random.default_rng(seed)
+    position, solved = position_of(hand, agent, ranges)
+    plays, values = position.plays(position.agent), action_values(position, samples, rng)
     choices = [
-        Choice(action.name, float(plays[action]), float(own.mean()), interval(own))
-        for action, own in zip(hand.legal_actions(), values, strict=True)
+        Choice(action.name, float(probability), float(own.mean()), interval(own))
+        for action, probability, own in zip(position.actions, plays, values, strict=True)
     ]
+    rivals = position.rivals_as_seen
     opponents = [
-        Opponent(each.seat, hand.upcards(each.seat), hand_classes(each), surprising)
-        for each, surprising in zip(position.rivals, position.surprising, strict=True)
+        Opponent(
+            each.seat,
+            hand.upcards(each.seat),
+            hand_classes(each),
+            surprising=each.seat in position.surprising,
+            range_of=name_of((ranges or {}).get(each.seat, agent)),
+        )
+        for each in rivals
     ]
-    equity, ci95 = position.own.equity_and_ci95(*position.rivals, samples=EQUITY_SAMPLES, seed=seed)
-    played_by = name_of(agent if position.plays_on is position.agent else position.plays_on)
+    equity, ci95 = position.own.equity_and_ci95(*rivals, samples=EQUITY_SAMPLES, seed=seed)
+    blueprint = position.agent.blueprint
+    played_by = name_of(agent if position.exact or blueprint is position.agent else blueprint)
     order = np.argsort(-values.mean(axis=1), kind="stable")
     close = tuple(choices[n].action for n in order if not is_clear(values[order[0]] - values[n]))
-    habit = choices[plays[hand.legal_actions()].argmax()].action
+    habit = choices[plays.argmax()].action
     return Advice(
         agent=name_of(agent),
-        seat=position.seat,
+        seat=position.own.seat,
         street=hand.street,
-        cards=position.cards,
+        cards=hand.cards(position.own.seat),
         actions=choices,
         exact=position.exact,
         played_by=played_by,
@@ -173,6 +182,7 @@ def advise(
         best=close[0] * (len(close) == 1),
         habit=habit * (habit not in close),
         close=close,
+        solved=solved,
     )
 
 

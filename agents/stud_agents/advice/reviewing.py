@@ -9,8 +9,9 @@ from typing import Literal
 
 import numpy as np
 
-from stud_agents.advice.advising import Position, interval, is_clear
+from stud_agents.advice.advising import interval, is_clear, position_of
 from stud_agents.catalog import strongest_agent
+from stud_agents.search.values import action_values
 from stud_env import Action, Agent, Hand, Policy, Rules, load_policy
 from stud_env.announcements import STREETS, Play
 from stud_env.history import History, HistoryError, Replay, check_files
@@ -123,7 +124,7 @@ def review(
         files: Hand histories, or folders of them.
         player: A name in them. By default it is each history's owner.
         agent: How the others are taken to play. By default it is the strongest for each game.
-        samples: Deals to play out for each decision whose values are not exact.
+        samples: Deals to play out for each decision whose values are sampled.
         seed: For those deals.
         rake: Accept hands whose winners were paid less than the pot.
         on_hand: Called after each hand, with the review so far.
@@ -230,14 +231,14 @@ def _cost(
     rng: np.random.Generator,
 ) -> Cost:
     """Some samples choose the best action and the others score it, so luck is not charged."""
-    position, legal = Position(hand, policy), hand.legal_actions()
-    values = position.values(samples, rng)
+    (position, _), legal = position_of(hand, policy), hand.legal_actions()
+    plays, values = position.plays(position.agent), action_values(position, samples, rng)
     choosing, scoring = (values, values) if position.exact else np.array_split(values, 2, axis=1)
     best = int(choosing.mean(axis=1).argmax())
     made = scoring[legal.index(action)]
-    lost, probability = scoring[best] - made, float(position.plays[action])
-    about = place, hand.street, position.cards, action.name, legal[best].name
-    others = [seat for seat in range(len(hand.live)) if seat != position.seat]
+    lost, probability = scoring[best] - made, float(plays[legal.index(action)])
+    about = place, hand.street, hand.cards(position.own.seat), action.name, legal[best].name
+    others = [seat for seat in range(len(hand.live)) if seat != hand.actor]
     boards = tuple(hand.upcards(seat) for seat in others if hand.live[seat])
     dead = tuple(card for seat in others if not hand.live[seat] for card in hand.upcards(seat))
     cost = Cost(*about, float(lost.mean()), interval(lost), boards, dead, probability)
@@ -251,7 +252,7 @@ def _cost(
     )
     if not is_clear(lost):
         return cost
-    unsound = probability < SELDOM and is_clear(position.plays[legal] @ scoring - made)
+    unsound = probability < SELDOM and is_clear(plays @ scoring - made)
     return replace(cost, kind="mistake" if unsound else "missed exploit")
 
 

@@ -1,13 +1,13 @@
 """One file for each algorithm, behind `Algorithm`."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 
 from stud_agents import settings as base
-from stud_env import Policy, Rules
+from stud_env import CompactPolicy, Policy, Rules
 
 Track = Literal["plain", "open"]
 
@@ -21,6 +21,12 @@ class Algorithm(ABC):
     """In the benchmark: "plain" if it uses only a seat's own observation, mask and reward."""
     uses_model: ClassVar[bool] = False
     """Whether it reads the game's tree. Using `GameTree` or the solver is noticed without this."""
+    against_an_opponent: ClassVar[Mapping[str, Any] | None] = None
+    """If it can train against a fixed `opponent`: the settings whose defaults then differ."""
+    fine_tuning: ClassVar[Mapping[str, Any] | None] = None
+    """Likewise, if it can `start_from` a stored network."""
+    opponent: CompactPolicy | None = None
+    """Who is to sit in every seat but one, if the run names anyone. It is set after `__init__`."""
 
     def __init__(self, settings: Any, rules: Rules) -> None:
         self.settings, self.rules = settings, rules
@@ -43,6 +49,15 @@ class Algorithm(ABC):
     @abstractmethod
     def restore(self, state: dict[str, Any]) -> None:
         """Take up what `state` gave, in a learner that has just been made."""
+
+    @classmethod
+    def shape_of(cls, agent: Policy) -> dict[str, Any]:
+        """The settings that `start_from` needs for this agent, or a ValueError if none will do."""
+        return {}
+
+    def start_from(self, agent: Policy) -> None:
+        """With `fine_tuning`: take up the agent's weights, before the first iteration."""
+        raise NotImplementedError
 
     def shared_networks(self) -> Sequence[Any]:
         """With `WorkerSettings`: the torch modules that workers average after each iteration."""

@@ -1,4 +1,4 @@
-"""Proximal policy optimisation (Schulman and others, 2017) in self-play.
+"""Proximal policy optimisation (Schulman and others, 2017) in self-play, or against an opponent.
 
 One network plays every seat, from that seat's observation, and has a value head. It learns by the
 clipped objective, from generalised advantage estimates. docs/training.md lists where it departs
@@ -7,7 +7,7 @@ from the paper.
 
 from copy import deepcopy
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import torch
@@ -18,13 +18,15 @@ from stud_agents.features.plain import PlainInputs, Vector
 from stud_agents.neural.frozen import VALUE_SCALE
 from stud_agents.neural.network_policy import NetworkPolicy
 from stud_agents.neural.networks import Network, PerceptronSettings, Trainer
-from stud_agents.neural.rollouts import Turn, roll_out
+from stud_agents.neural.rollouts import Turn, roll_out, seat_against
 from stud_agents.settings import Batches, Hands, Rate, Share, Weight
-from stud_env import Array, Rules, Tables
+from stud_env import Array, Policy, Rules, Tables
 
 
 class PlainPPO(Algorithm):
     track = "plain"
+    against_an_opponent: ClassVar[dict[str, Any]] = {}
+    fine_tuning: ClassVar[dict[str, Any]] = {"learning_rate": 1e-3}
 
     @dataclass(frozen=True)
     class Settings(PerceptronSettings):
@@ -55,6 +57,16 @@ class PlainPPO(Algorithm):
         self.trainer = Trainer(network, settings, shampoo=settings.optimiser == "shampoo")
         self.average = deepcopy(network) if settings.averaging else network
 
+    @classmethod
+    def shape_of(cls, agent: Policy) -> dict[str, Any]:
+        if "observation" not in (shape := NetworkPolicy.within(agent).shape):
+            raise ValueError("its network reads our features, so train it with ppo")
+        return shape
+
+    def start_from(self, agent: Policy) -> None:
+        for network in self.trainer.network, self.average:
+            network.restore(NetworkPolicy.within(agent).network.state())
+
     def iterate(self, rng: np.random.Generator, progress: float) -> tuple[int, dict[str, float]]:
         settings, network = self.settings, self.trainer.network
         actor, seen = network.snapshot(), list[Tensor]()
@@ -66,7 +78,8 @@ class PlainPPO(Algorithm):
             return *actor.probabilities_and_values(shown, masks), {"masks": masks}
 
         self.tables.deal(rng)
-        rollout = roll_out(self.tables, behave, rng)
+        others = seat_against(self.opponent, self.tables, rng) if self.opponent else (None, ())
+        rollout = roll_out(self.tables, behave, rng, *others)
         returns = rollout.returns(settings.trace)
         advantages = returns - rollout.values
         advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-8)

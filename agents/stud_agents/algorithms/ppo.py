@@ -11,9 +11,10 @@ Entropy alone lets a costly action die out, such as a bluff-raise on the river. 
 learns to fold to river raises, and never finds that the bluff now pays. A log barrier stops that.
 """
 
+from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 import torch
@@ -27,7 +28,7 @@ from stud_agents.neural.frozen import VALUE_SCALE, FrozenNetwork
 from stud_agents.neural.network_policy import NetworkPolicy
 from stud_agents.neural.networks import MASKED, Critic, Network, Trainer
 from stud_agents.neural.reservoir import Reservoir, imitation_loss
-from stud_agents.neural.rollouts import Rollout, Turn
+from stud_agents.neural.rollouts import Rollout, Turn, seat_against
 from stud_agents.neural.self_play import (
     SPARRING,
     Seen,
@@ -42,6 +43,7 @@ from stud_env import BY_CALLER, Array, Policy, Rules, Tables, load_policy
 
 WATCHED = "value_loss", "entropy", "magnet_kl", "approx_kl", "clip_fraction"
 LESSONS_KEPT = 800_000
+RAREST = 0.05  # an action's TD error is weighted as if it were at least this likely
 
 Played = tuple[Rollout, Seen]
 
@@ -62,8 +64,20 @@ class Decisions(NamedTuple):
 
 
 class PPO(Algorithm):
-    shampoo = False  # in place of Adam
-    rarest = 0.05  # an action's TD error is weighted as if it were at least this likely
+    # A fixed opponent will not punish a habit, so little is spent on keeping the play mixed.
+    against_an_opponent: ClassVar[dict[str, Any]] = {
+        "optimiser": "shampoo",
+        "entropy": 0.03,
+        "final_entropy": 0.002,
+        "magnet": 0.0,
+        "magnet_share": 0.3,
+        "short_stacks": 0,
+    }
+    fine_tuning: ClassVar[dict[str, Any]] = {
+        "optimiser": "adam",
+        "learning_rate": 5e-4,
+        "entropy": 0.04,
+    }
 
     @dataclass(frozen=True)
     class Settings(SelfPlaySettings):
@@ -72,6 +86,8 @@ class PPO(Algorithm):
         decisions: Annotated[int, Between(1, 10**15)] = 3_500_000
         """How long to train, in the learner's decisions."""
         learning_rate: Rate = 3e-3
+        optimiser: Literal["adam", "shampoo"] | None = None
+        """Adam, unless it is given."""
         epochs: Batches = 1
         clip: Share = 0.2
         trace: Share = 0.5
@@ -103,19 +119,30 @@ class PPO(Algorithm):
             if (total := self.pool_share + self.sparring_share) > 1 + 1e-9:
                 raise ValueError(f"pool_share and sparring_share sum to {total:g}, which is past 1")
 
-    def __init__(self, settings: Settings, rules: Rules, features: Features | None = None) -> None:
+    def __init__(self, settings: Settings, rules: Rules) -> None:
         super().__init__(settings, rules)
         self.coverage = coverage_of(settings, rules)
         if settings.taught_spots:
             check_teachable(settings, rules)
-        self.features = features or Features(rules, settings.features)
+        self.features = Features(rules, settings.features)
         self.network = Network.of(self.features.size, settings)
         self.critic = Critic.over(self.features.hidden_size, settings)
-        self.trainer = Trainer(self.network, settings, self.shampoo)
-        self.critic_trainer = Trainer(self.critic, settings, self.shampoo)
+        shampoo = settings.optimiser == "shampoo"
+        self.trainer = Trainer(self.network, settings, shampoo)
+        self.critic_trainer = Trainer(self.critic, settings, shampoo)
         self.magnet = deepcopy(self.network)
         self.pool: list[dict[str, Array]] = []
         self.lessons = Reservoir(LESSONS_KEPT if settings.taught_spots else 0, self.features.size)
+
+    @classmethod
+    def shape_of(cls, agent: Policy) -> dict[str, Any]:
+        if "features" not in (shape := NetworkPolicy.within(agent).shape):
+            raise ValueError("its network reads the plain observation, so train it with mmd")
+        return shape
+
+    def start_from(self, agent: Policy) -> None:
+        for network in self.network, self.magnet:
+            network.restore(NetworkPolicy.within(agent).network.state())
 
     def iterate(self, rng: np.random.Generator, progress: float) -> tuple[int, dict[str, float]]:
         rollouts = self.play(rng, progress)
@@ -142,8 +169,10 @@ class PPO(Algorithm):
 
     def seat(
         self, tables: Tables, features: Features, past_self: FrozenNetwork, rng: np.random.Generator
-    ) -> tuple[Array, list[Policy]]:
+    ) -> tuple[Array, Sequence[Policy]]:
         """The learner takes every seat of a self-play table, and one seat of any other."""
+        if self.opponent:
+            return seat_against(self.opponent, tables, rng)
         settings, seats = self.settings, tables.rules.num_players
         opponents: list[Policy] = [NetworkPolicy(features, past_self)]
         opponents += [load_policy(name, tables.rules) for name in SPARRING]
@@ -154,19 +183,14 @@ class PPO(Algorithm):
         seating[tables.every, rng.integers(seats, size=len(tables))] = BY_CALLER
         return seating, opponents
 
-    def prior(self, features: Tensor) -> Tensor | float:
-        """Added to the network's scores."""
-        return 0.0
-
     def judge(self, features: Tensor, hidden: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
         """The policy's log-probabilities, and the critic's value of each action."""
         summary = self.network.summary(features)
-        scores = self.network.read_out(summary)[0] + self.prior(features)
+        scores = self.network.read_out(summary)[0]
         log_policy = scores.masked_fill(~masks, MASKED).log_softmax(dim=1)
         return log_policy, self.critic.values(summary, hidden)
 
     def behave(self, turn: Turn, features: Array, masks: Array, scores: Array) -> Array:
-        scores = scores + np.asarray(self.prior(torch.from_numpy(features)), np.float32)
         return np.asarray(softmax(np.where(masks, scores, MASKED), axis=1))
 
     def decisions(self, played: Played) -> Decisions:
@@ -176,7 +200,7 @@ class PPO(Algorithm):
         expected, chances = rollout.taken(worth), rollout.probabilities
         returns = rollout.returns(self.settings.trace, expected)
         td_errors, worth = returns - expected, worth.copy()
-        weights = 1 / np.maximum(rollout.taken(chances), self.rarest)
+        weights = 1 / np.maximum(rollout.taken(chances), RAREST)
         worth[np.arange(len(rollout)), rollout.actions] += weights * td_errors
         advantages = worth - np.vecdot(chances, worth)[:, None]
         seen = features, hidden, masks, pot_scales(pots, self.settings.pot_power)

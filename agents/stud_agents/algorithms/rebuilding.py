@@ -44,9 +44,9 @@ class Rebuilt(Adapter):
         return rebuilt
 
 
-def sample_of_play(policy: Policy, rules: Rules) -> Array:
+def sample_of_play(policy: Policy, rules: Rules, hands: int = SAMPLE_HANDS) -> Array:
     """The policy's probabilities at each decision of the same few hands, whatever it answers."""
-    tables, answers = Tables(rules, SAMPLE_HANDS, "compact"), [np.empty((0, NUM_ACTIONS))]
+    tables, answers = Tables(rules, hands, "compact"), [np.empty((0, NUM_ACTIONS))]
     tables.deal(0)
     seated = compact_policy(policy, rules)
     while len(waiting := tables.waiting()):

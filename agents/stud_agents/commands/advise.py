@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Annotated, Any
 
 import tyro
 
@@ -11,6 +11,7 @@ from stud_agents.advice.typed_spot import seats_in
 from stud_agents.commands.options import STYLE, Game
 from stud_agents.commands.output import print_json
 from stud_agents.terminal.screen import advice_in_words
+from stud_env import Hand
 from stud_env.render.scene import scene_of
 from stud_env.render.text import table_text
 
@@ -48,8 +49,12 @@ class Options:
     """A typed spot, or a file that holds one unfinished hand."""
     agent: str | None = None
     """Unless given, the strongest shipped agent for the game."""
+    range: Annotated[
+        tyro.conf.UseAppendAction[list[str]], tyro.conf.arg(metavar="[SEAT=]AGENT")
+    ] = field(default_factory=list)
+    """Assume that a seat, or else every opponent, has played so far as this agent does."""
     samples: int = SAMPLES
-    """Deals to play out, where values are not exact."""
+    """Deals to play out, where values are sampled."""
     seed: int = 0
     json: bool = False
     game: GameWithStacks = field(default_factory=GameWithStacks)
@@ -62,10 +67,22 @@ def main(arguments: list[str]) -> int:
         seats = seats_in(options.spot)
         rules = options.game.rules([options.agent] if options.agent else [], seats)
     hand = hand_of(options.spot, rules)
-    advice = advise(hand, options.agent, samples=options.samples, seed=options.seed)
+    ranges = _ranges(options.range, hand)
+    advice = advise(hand, options.agent, ranges=ranges, samples=options.samples, seed=options.seed)
     if options.json:
         print_json(asdict(advice), hand.rules)
     else:
         table = table_text(scene_of(hand, advice.seat))
         print(f"Game: {hand.rules}", table, "", *advice_in_words(hand, advice), sep="\n")
     return 0
+
+
+def _ranges(given: list[str], hand: Hand) -> dict[int, str]:
+    rivals = [seat for seat, live in enumerate(hand.live) if live and seat != hand.actor]
+    by_seat: dict[int, str] = {}
+    for words in given:
+        if numbered := re.fullmatch(r"(\d+)=(.+)", words):
+            by_seat[int(numbered[1])] = numbered[2]
+        else:
+            by_seat = dict.fromkeys(rivals, words) | by_seat
+    return by_seat

@@ -2,20 +2,20 @@
 
 import argparse
 import sys
-from dataclasses import make_dataclass
+from dataclasses import fields, make_dataclass
 from pathlib import Path
 from typing import Any
 
 import tyro
 
-from stud_agents.algorithms.finding import ALGORITHMS
+from stud_agents.algorithms.finding import ALGORITHMS, find_algorithm
 from stud_agents.commands.options import STYLE, Game
 from stud_agents.commands.output import print_table
 from stud_agents.commands.progress import progress_bar
 from stud_agents.experiments.training import finish, has_more_to_do, start
 from stud_agents.measure.intervals import plus_minus
 from stud_agents.training.loop import Progress, WorkerLost
-from stud_agents.training.recipes import DEFAULT_ALGORITHM, Recipe, config_for
+from stud_agents.training.recipes import DEFAULT_ALGORITHM, Recipe, config_for, overridden
 from stud_agents.training.runs import MEASURES, Run
 from stud_agents.training.signals import Terminated
 from stud_agents.training.workers import follow_if_launched
@@ -29,9 +29,10 @@ def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(
         "stud train",
         usage=f"stud train [{{{','.join(ALGORITHMS)},module:Class}}] "
-        "[--config FILE] [--out DIR] [SETTINGS]",
+        "[--config FILE] [--out DIR] [--opponent AGENT ...] [--start-from AGENT] [SETTINGS]",
         epilog=f"The default is {DEFAULT_ALGORITHM}. `stud train ALGORITHM --help` lists its "
-        "settings, which override the config's.",
+        "settings, which override the config's. ppo, plain-ppo and mmd can train against "
+        "opponents, drawn afresh for each hand, and start from a stored network.",
         add_help=algorithm is None,
         allow_abbrev=False,
     )
@@ -80,6 +81,7 @@ def main(arguments: list[str]) -> int:
 
 
 def _recipe(config: dict[str, Any], flags: list[str], usage: str) -> Recipe:
+    config, flags = _with_agents(config, flags)
     settings = Recipe.of(config).settings
     options = make_dataclass("Options", [("settings", type(settings)), ("game", Game)])
     chosen: Any = tyro.cli(
@@ -92,6 +94,22 @@ def _recipe(config: dict[str, Any], flags: list[str], usage: str) -> Recipe:
     )
     rules = config.get("rules", {}) | chosen.game.options()
     return Recipe.of(config | vars(chosen.settings) | {"rules": rules})
+
+
+def _with_agents(config: dict[str, Any], flags: list[str]) -> tuple[dict[str, Any], list[str]]:
+    """The agents, in their game, decide the settings' defaults, so they too are read beforehand."""
+    parser = argparse.ArgumentParser("stud train", add_help=False, allow_abbrev=False)
+    own = {field.name for field in fields(find_algorithm(config["algorithm"]).Settings)}
+    if "opponent" not in own:  # a plug-in may have a setting of that name
+        parser.add_argument("--opponent", nargs="+", action="extend")
+    if "start_from" not in own:
+        parser.add_argument("--start-from", "--start_from")
+    named, flags = parser.parse_known_args(flags)
+    config = overridden(config, {key: agent for key, agent in vars(named).items() if agent})
+    if config.keys() & vars(named):
+        game, _ = tyro.cli(Game, args=flags, return_unknown_args=True, add_help=False, config=STYLE)
+        config |= {"rules": config.get("rules", {}) | game.options()}
+    return config, flags
 
 
 def _note(progress: Progress) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from stud_agents.algorithms.user_code import OURS, forget, user_files
-from stud_agents.experiments.processes import in_processes
+from stud_agents.training.processes import in_processes
 
 Key = TypeVar("Key", bound=Hashable)
 Outcome = TypeVar("Outcome")

@@ -23,7 +23,8 @@ def follows_protocol(recipe: Recipe, decisions: int, uses_model: bool) -> bool:
     scored = settings.reports > 0 and (rules.solvable or settings.report_hands == HANDS)
     charged = settings.metered and (uses_model or decisions <= OVERRUN * DECISIONS)
     budget = settings.decisions == DECISIONS <= decisions
-    return rules in RULES and settings.seed in SEEDS and scored and charged and budget
+    alone = not (recipe.opponent or recipe.start_from)
+    return rules in RULES and settings.seed in SEEDS and scored and charged and budget and alone
 
 
 def heading(trained: Sequence["Curve"]) -> str:

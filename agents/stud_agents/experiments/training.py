@@ -1,7 +1,7 @@
 """Trains any algorithm into a run's folder, with curves and checkpoints, and resumes it."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -14,9 +14,10 @@ from stud_agents.algorithms.states import packed
 from stud_agents.catalog import YARDSTICK, plays, save_agent
 from stud_agents.measure.evaluation import evaluate, report_card
 from stud_agents.measure.exploitability.exact import exploitability
+from stud_agents.training.fixed_agents import FixedAgents
 from stud_agents.training.loop import Progress, WorkersCannotStart, learn, using_threads
 from stud_agents.training.provenance import commit
-from stud_agents.training.recipes import Recipe, Source, config_for
+from stud_agents.training.recipes import Recipe, Source, config_for, overridden
 from stud_agents.training.runs import Run
 from stud_agents.training.tensorboard_log import TensorBoardLog
 from stud_agents.training.torchrun import joined
@@ -36,6 +37,8 @@ def train(
     config: Source | None = None,
     out: Source | None = None,
     rules: Rules | None = None,
+    opponent: Agent | Sequence[Agent] | None = None,
+    start_from: Agent | None = None,
     watch: Watcher | None = None,
     **settings: Any,
 ) -> Run:
@@ -48,7 +51,9 @@ def train(
             or else `deep-dcfr`.
         config: A TOML file, or a shipped recipe's name.
         out: The folder, which must be empty. By default it is a new one under runs/.
-        rules: The game, in place of the config's.
+        rules: The game, in place of the config's. By default a run among the agents brings its own.
+        opponent: An agent, a `Pool` or a list to train against, in place of self-play.
+        start_from: An agent whose network to begin with.
         watch: Called after each iteration, with the run and its progress.
         **settings: The algorithm's settings, over the config's.
 
@@ -58,7 +63,10 @@ def train(
     follow_if_launched()
     forget_edited_plug_ins()
     name = None if algorithm is None else name_of_algorithm(algorithm)
-    values = config_for(name, config) | settings | ({"rules": rules} if rules else {})
+    given = {"rules": rules, "opponent": opponent, "start_from": start_from}
+    values = overridden(
+        config_for(name, config), settings | {k: v for k, v in given.items() if v is not None}
+    )
     return start(Recipe.of(values), None if out is None else Path(out), watch)
 
 
@@ -78,22 +86,40 @@ def start(recipe: Recipe, out: Path | None, watch: Watcher | None = None) -> Run
     return _carry_on(run, Team(with_workers(recipe, 1)), watch)
 
 
-def resume(folder: Source, watch: Watcher | None = None, *, workers: int | None = None) -> Run:
+def resume(
+    folder: Source,
+    watch: Watcher | None = None,
+    *,
+    workers: int | None = None,
+    opponent: Agent | Sequence[Agent] | None = None,
+) -> Run:
     """Finish a run from its last checkpoint, exactly as if it had never stopped.
 
     A finished run trains on if the `decisions` in its config have been raised. With another
-    number of `workers` it carries on too, though not exactly as it would have.
+    number of `workers` it carries on too, though not exactly as it would have. An `opponent` that
+    was given as an object has to be given again.
     """
     follow_if_launched()
     forget_edited_plug_ins()
-    return finish(Run.open(Path(folder)), watch, workers)
+    return finish(Run.open(Path(folder)), watch, workers, opponent)
 
 
-def finish(run: Run, watch: Watcher | None = None, workers: int | None = None) -> Run:
+def finish(
+    run: Run,
+    watch: Watcher | None = None,
+    workers: int | None = None,
+    opponent: Agent | Sequence[Agent] | None = None,
+) -> Run:
     """As `resume`, with a plug-in's code as it has been imported."""
     if not has_more_to_do(run):
         return run
-    return _carry_on(run, Team(with_workers(run.recipe, launched_workers() or workers)), watch)
+    recipe = run.recipe
+    if opponent is not None:
+        given = FixedAgents.of(opponent)
+        if not recipe.opponent or recipe.opponent.weights != given.weights:
+            raise ValueError(f"{run} did not begin against {given.pool}")
+        recipe = replace(recipe, opponent=replace(recipe.opponent, agents=given.agents))
+    return _carry_on(run, Team(with_workers(recipe, launched_workers() or workers)), watch)
 
 
 def has_more_to_do(run: Run) -> bool:
@@ -114,6 +140,8 @@ def _check_unchanged(run: Run, recipe: Recipe) -> None:
     saved = run.last_trained_by()
     if not recipe.code_digest:  # the user has deleted it, to go on with edited code
         saved = replace(saved, code_digest="")
+    if saved.opponent and recipe.opponent and not recipe.opponent.digest:  # likewise
+        saved = replace(saved, opponent=recipe.opponent)
     edits = {name: getattr(recipe.settings, name) for name in MAY_CHANGE if name in recipe.values()}
     if replace(saved, settings=replace(saved.settings, **edits)) != recipe:
         raise ValueError(
@@ -133,7 +161,7 @@ def _carry_on(run: Run, team: Team, watch: Watcher | None) -> Run:
         scores = {}
         if points[0] < points[1]:
             with using_threads(all_threads):  # the other workers are waiting
-                scores = _measure(learner.policy(), recipe, progress.curve)
+                scores = _measure(learner, recipe, progress.curve)
             clocks = {
                 key: getattr(progress, key) for key in ("decisions", "seconds", "cpu_seconds")
             }
@@ -167,7 +195,10 @@ def _carry_on(run: Run, team: Team, watch: Watcher | None) -> Run:
         if recipe != run.recipe:  # in its workers
             run = run.with_recipe(recipe)
         with team.working():
-            progress = restore() if run.checkpoint_file.exists() else progress
+            if run.checkpoint_file.exists():
+                progress = restore()
+            elif first := recipe.first_agent():
+                team.start_from(first)
             log = TensorBoardLog(run.folder, progress.decisions)
             learn(
                 team,
@@ -177,7 +208,7 @@ def _carry_on(run: Run, team: Team, watch: Watcher | None) -> Run:
                 checkpoint=checkpoint,
                 watch=lambda: watch(run, progress) if watch else None,
             )
-        write_report(results=_final_results(run, recipe))
+        write_report(results=_final_results(run, recipe, learner.opponent))
     return run
 
 
@@ -188,23 +219,25 @@ def _as_scored(agent: Agent, recipe: Recipe) -> Policy:
     return policy
 
 
-def _measure(policy: Policy, recipe: Recipe, curve: list[dict[str, float]]) -> dict[str, float]:
+def _measure(learner: Algorithm, recipe: Recipe, curve: list[dict[str, float]]) -> dict[str, float]:
     """The next point of a curve, by the same measure as its earlier ones."""
-    rules, hands = recipe.rules, recipe.settings.report_hands
-    if rules.solvable:
+    policy, rules, hands = learner.policy(), recipe.rules, recipe.settings.report_hands
+    if rules.solvable and not learner.opponent:
         return {"exploitability": exploitability(policy, rules)}
     usual = plays(YARDSTICK, rules) and not any("against_heuristic" in point for point in curve)
-    opponent = YARDSTICK if usual else "heuristic"
+    name = "opponent" if learner.opponent else YARDSTICK if usual else "heuristic"
     seed = 2 * recipe.settings.seed % 2**64  # so that the luck of the deals averages out over seeds
-    agents: list[Agent] = [_as_scored(policy, recipe), opponent]
+    agents: list[Agent] = [_as_scored(policy, recipe), learner.opponent or name]
     match = evaluate(agents, rules, hands=hands, seed=seed, estimator="duplicate")
-    return {f"against_{opponent}": match.results[0].msb_per_hand}
+    return {f"against_{name}": match.results[0].msb_per_hand}
 
 
-def _final_results(run: Run, recipe: Recipe) -> list[dict[str, Any]]:
+def _final_results(run: Run, recipe: Recipe, opponent: Policy | None) -> list[dict[str, Any]]:
     """Of the agent as it was saved, on deals that the curve did not use."""
     hands, seed = recipe.settings.report_hands, 2 * recipe.settings.seed % 2**64 + 1
     agent = _as_scored(run.agent_file, recipe)
-    card = report_card(agent, recipe.rules, hands=hands, seed=seed, estimator="duplicate")
-    won = {opponent: match.results[0] for opponent, match in card.items()}
+    options: dict[str, Any] = {"hands": hands, "seed": seed, "estimator": "duplicate"}
+    card = {"opponent": evaluate([agent, opponent], recipe.rules, **options)} if opponent else {}
+    card |= report_card(agent, recipe.rules, **options)
+    won = {name: match.results[0] for name, match in card.items()}
     return [{"opponent": k, "msb_per_hand": v.msb_per_hand, "ci95": v.ci95} for k, v in won.items()]

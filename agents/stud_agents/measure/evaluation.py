@@ -14,7 +14,6 @@ from stud_agents.measure.figures import Figure
 from stud_agents.measure.matches import RotatingMatch
 from stud_agents.measure.spots import searching_adds
 from stud_agents.measure.stopping import keeping_finished
-from stud_agents.search.sampling import has_late_streets
 from stud_env import Agent, Array, CompactPolicy, Rules, Tables, compact_policy
 from stud_env.history import write_hands
 from stud_env.policies import SCRIPTED, name_of
@@ -113,7 +112,7 @@ def evaluate(
     slow = any(each.replies is not None for each in policies) or bool(searching and guests)
     usual = MAX_HANDS if precision else DEFAULT_SLOW_HANDS if slow else DEFAULT_HANDS
     most = whole_number("hands", usual if hands is None else hands, 2 * seats, MAX_HANDS)
-    by_spots = has_late_streets(rules) and not rules.solvable and most > HANDS_A_SPOT
+    by_spots = not (rules.untidy or rules.solvable) and most > HANDS_A_SPOT
     by_spots &= bool(searching) and not (guests or plain or save)
     playing = [each.blueprint for each in policies] if by_spots else policies
     aivat = estimator == "aivat" or (

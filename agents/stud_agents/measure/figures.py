@@ -22,6 +22,11 @@ class Figure:
     """Who wins it, in an evaluation's results."""
 
     @classmethod
+    def of_hands(cls, won: Array) -> Self:
+        """The mean of independent hands' results, which are in small bets."""
+        return cls(1000 * float(won.mean()), 1000 * ci95(won, swing=np.abs(won).max()))
+
+    @classmethod
     def of_spots(cls, sums: Array, weights: Array, reached: float, hands: int) -> Self:
         """The mean over all hands of something that is won only in spots.
 

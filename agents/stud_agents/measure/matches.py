@@ -8,6 +8,7 @@ from stud_agents.measure.duplicate import Seatings, Tally, batches_of_deals
 from stud_agents.measure.luck.aivat import luck_in_play
 from stud_agents.measure.luck.values import shipped_values
 from stud_env import ActionBatch, Array, CompactPolicy, Rules, Tables, play_out
+from stud_env.policies import with_members_drawn
 
 
 class RotatingMatch:
@@ -36,7 +37,8 @@ class RotatingMatch:
             for line_up, seeds in zip(self.line_ups, batch, strict=True):
                 tables.deal(seeds)
                 moves = list[ActionBatch]() if self.aivat else None
-                play_out(tables, self.policies, np.tile(line_up, (size, 1)), moves=moves)
+                seated = with_members_drawn(tables, self.policies, np.tile(line_up, (size, 1)))
+                play_out(tables, *seated, moves=moves)
                 results.append(tables.rewards())
                 yield tables, line_up
                 if moves is not None:

@@ -1,14 +1,14 @@
-"""What searching adds to a match, found in spots: where two hands begin the late street."""
+"""What searching adds to a match, found in spots: where two hands begin sixth street."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
 from stud_agents.measure.duplicate import Seatings
 from stud_agents.measure.figures import Figure
+from stud_agents.search.held import Sampling
 from stud_agents.search.sampling import live_seats, sample_subgames
-from stud_agents.search.walk import Walk
+from stud_agents.search.walk import walk
 from stud_env import CompactPolicy, Rules
 from stud_env.ranges import weight_of_meeting
 
@@ -37,12 +37,13 @@ def searching_adds(
     for state, rotation, shares in zip(states, drawn, added, strict=True):
         two, luck, line_up = live_seats(state), rng.integers(2**63), line_ups[rotation]
         ranges = [state.range(seat, fast[line_up[seat]], in_order=True) for seat in two]
-        walk = partial(Walk, state, ranges=ranges, samples=RIVER_SAMPLES, one_sample=True)
         searched, played = (
-            walk(pair, rng=np.random.default_rng(luck)).won
+            walk(
+                state, pair, ranges, Sampling(RIVER_SAMPLES, np.random.default_rng(luck), False)
+            ).won
             for pair in ([each[agent] for agent in line_up[two]] for each in (policies, fast))
         )
-        first, second = (searched - played)[:, 0] / weight_of_meeting(ranges[0], ranges[1])
+        first, second = (searched - played) / weight_of_meeting(ranges[0], ranges[1])
         gained = (first - second) / 2  # two samples of one figure
         shares[:] = len(line_ups) * np.array([gained, -gained]) @ weights[rotation, two]
     return [Figure.of_spots(own * counts, counts, reached.mean(), hands) for own in added.T]

@@ -7,8 +7,8 @@ from stud_agents.features.features import Features, Version
 from stud_agents.features.plain import PlainInputs, PlainVersion, inputs_of
 from stud_agents.neural.frozen import FrozenNetwork
 from stud_agents.table_mix import Coverage, misfits
-from stud_env import Array, CompactPolicy, Rules
-from stud_env.policies import check_game, name_of
+from stud_env import Array, CompactPolicy, Policy, Rules
+from stud_env.policies import Adapter, check_game, name_of
 from stud_env.rules import refuse_unknown
 
 if TYPE_CHECKING:
@@ -31,6 +31,24 @@ class NetworkPolicy(CompactPolicy):
         self.network, self.coverage = network, coverage
         self.ignores_order = isinstance(features, Features)
         self.ignores_suits = self.ignores_order or features.version == "counts"
+
+    @classmethod
+    def within(cls, agent: Policy) -> "NetworkPolicy":
+        """The agent itself, or a ValueError if one of our networks is not all that it plays by."""
+        policy = agent.policy if isinstance(agent, Adapter) else agent
+        if not isinstance(policy, NetworkPolicy):
+            raise ValueError("it is not a single network")
+        return policy
+
+    @property
+    def shape(self) -> dict[str, Any]:
+        """The settings that make such a network."""
+        version, (_, *hidden) = self.features.version, self.network.sizes
+        if len(set(hidden)) > 1:
+            raise ValueError("its hidden layers differ in width")
+        plain = isinstance(self.features, PlainInputs)
+        inputs = {"observation": version or "one_hot"} if plain else {"features": version}
+        return inputs | {"width": hidden[0], "depth": len(hidden)}
 
     def snapshot(self) -> Self:
         """A copy that plays faster, and that further training leaves as it is."""

@@ -7,8 +7,9 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from stud_env import Array, Policy, Tables, play_out, sample
+from stud_env import BY_CALLER, Array, CompactPolicy, Policy, Tables, play_out, sample
 from stud_env.native.threads import in_parallel
+from stud_env.policies import with_members_drawn
 from stud_env.rules import MAX_SEATS
 
 T = TypeVar("T")
@@ -112,6 +113,19 @@ def _on_threads(work: Callable[[Array, Array], T], indices: Array, values: Array
         return work(indices[start:stop], values[start:stop])
 
     return in_parallel(part, len(indices), worth_a_thread=4096)
+
+
+def seat_against(
+    opponent: CompactPolicy, tables: Tables, rng: np.random.Generator
+) -> tuple[Array, Sequence[Policy]]:
+    """`roll_out`'s seating and opponents, for a learner in one seat of each freshly dealt table.
+
+    The opponent has the others, and a Pool's members are drawn for each.
+    """
+    seating = np.zeros((len(tables), tables.rules.num_players), np.int64)
+    seating[tables.every, rng.integers(tables.rules.num_players, size=len(tables))] = BY_CALLER
+    policies, seating = with_members_drawn(tables, [opponent], seating)
+    return seating, policies
 
 
 def roll_out(

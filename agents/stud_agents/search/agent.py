@@ -7,10 +7,10 @@ from typing import Any, get_args
 import numpy as np
 
 from stud_agents.search.safety import Safety, strategies
-from stud_agents.search.sampling import live_seats, two_were_dealt
+from stud_agents.search.sampling import live_seats
+from stud_agents.search.scope import can_be_solved, search_street, two_began_search_street
 from stud_agents.search.strategy import Strategy, alike_in_public, subgame_key
 from stud_agents.search.subgame import Subgame, range_or_any
-from stud_agents.search.tree import last_upcard_street
 from stud_env import (
     Agent,
     Array,
@@ -24,7 +24,6 @@ from stud_env import (
 )
 from stud_env.observation import in_standard_suits
 from stud_env.policies import check_game, name_of, rules_of_policy, worth_choosing
-from stud_env.ranges import deck_lasts
 from stud_env.rules import refuse_unknown
 from stud_env.staging import Room
 
@@ -46,6 +45,8 @@ class Solver(CompactPolicy):
     def __init__(
         self, blueprint: Agent, rules: Rules | None = None, *, safety: Safety = "estimated"
     ) -> None:
+        if safety == "guaranteed":  # type: ignore[comparison-overlap]
+            raise ValueError('the safety "guaranteed" is now called "blueprint"')
         refuse_unknown("safety", [safety], get_args(Safety))
         self.rules = Rules.of(
             rules or (rules_of_policy(blueprint) if callable(blueprint) else None)
@@ -78,7 +79,7 @@ class Solver(CompactPolicy):
 
     def play(self, compact: Array, masks: Array) -> Array:
         """[n, 7] action probabilities, for compact observations and their masks."""
-        (late,) = two_were_dealt(last_upcard_street(self.rules), compact, self.rules).nonzero()
+        (late,) = two_began_search_street(compact, self.rules).nonzero()
         answers, solved = np.zeros(masks.shape), np.zeros(len(masks), np.bool_)
         for run in alike_in_public(compact[late], self.rules):
             renamed = in_standard_suits(compact[late[run]], self.rules)
@@ -104,7 +105,7 @@ class Solver(CompactPolicy):
 
     def _solve(self, row: Array) -> Strategy | None:
         """From where the last upcard was dealt."""
-        view, street = decode(row, self.rules), last_upcard_street(self.rules)
+        view, street = decode(row, self.rules), search_street(self.rules)
         upcards = [board[: street - 2] for board in view.upcards]
         actions = [action for when, _, action in view.history if when < street]
         opener = Layout.of(self.rules, "compact").split(row)["opener"][0]
@@ -115,11 +116,12 @@ class Solver(CompactPolicy):
             state = PublicState(rules, upcards, actions, room=room)
         except ValueError:
             return None
-        hand, seats = state.hand, live_seats(state)
-        if hand.street != street or hand.done or len(seats) != 2 or not deck_lasts(hand):
+        if state.hand.street != street or not can_be_solved(state.hand):
             return None
         self.solved += 1
-        subgame = Subgame(state, [range_or_any(state, seat, self.blueprint) for seat in seats])
+        subgame = Subgame(
+            state, [range_or_any(state, s, self.blueprint) for s in live_seats(state)]
+        )
         found = strategies(subgame, self.blueprint, self.safety)
         halved = [[street.astype(np.float16) for street in own] for own in found]
         return Strategy(subgame, halved, [own.of_holdings for own in subgame.classes])

@@ -4,13 +4,13 @@
 - widened: a little of each range is spread over all its holdings.
 - estimated: by the gadget, in which opting out pays what a first solution gives the holding.
   That solution widens a range the more, the more seldom the blueprint bets as the seat has.
-- guaranteed: by the gadget, in which it pays what the holding could win from the blueprint.
+- blueprint: by the gadget, in which it pays what the holding could win from the blueprint.
 
 The gadget is after the re-solving gadget of Burch, Johanson and Bowling (2014), with Brown and
 Sandholm's (2017) estimated payoffs. There the opponent may opt out with all of its holdings, which
 proves that a solution is no more exploitable than the blueprint. Here half of its weight is the
 blueprint's range and has to play, holdings are merged into classes, and the iterations are few. So
-no form has that proof, not even the one called "guaranteed".
+no form has that proof.
 """
 
 from functools import cache
@@ -20,13 +20,14 @@ from typing import Literal
 import numpy as np
 
 from stud_agents.search.cfr import CFR
+from stud_agents.search.held import Sampling
 from stud_agents.search.subgame import Subgame
 from stud_agents.search.tree import PLAYERS
-from stud_agents.search.walk import Walk
+from stud_agents.search.walk import walk
 from stud_env import Array, CompactPolicy
 from stud_env.ranges import meetings
 
-Safety = Literal["trusting", "widened", "estimated", "guaranteed"]
+Safety = Literal["trusting", "widened", "estimated", "blueprint"]
 
 WIDENING, MOST_WIDENING = 0.05, 0.5
 ANY_CARDS = 0.001  # the assumed chance that a seat takes its line whatever it holds
@@ -59,8 +60,8 @@ def _best_against_a_first_solution(subgame: Subgame) -> list[Array]:
 
 
 def _best_against(blueprint: CompactPolicy, subgame: Subgame) -> list[Array]:
-    ranges, samples = subgame.ranges, None if subgame.state.rules.solvable else BLUEPRINT_SAMPLES
-    best, payoffs = Walk(subgame.state, [blueprint] * 2, ranges, samples).values, []
+    ranges, sampling = subgame.ranges, Sampling(BLUEPRINT_SAMPLES, np.random.default_rng(0))
+    best, payoffs = walk(subgame.state, [blueprint] * 2, ranges, sampling).values, []
     for player, own in enumerate(subgame.classes):
         rival, classes = ranges[1 - player], own.of_holdings[0]
         met = meetings(ranges[player].holdings, rival.holdings, rival.weights)

@@ -1,31 +1,16 @@
-"""Spots: the public states in which the late street begins with two hands left."""
+"""Spots: the public states in which search begins with two hands left."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from stud_env import Array, Layout, Policy, PublicState, Rules, Tables, play_out
-
-
-def late_street(rules: Rules) -> int:
-    """Where measuring over ranges starts: sixth street, or in a small game the last."""
-    return min(rules.last_street, 6)
-
-
-def has_late_streets(rules: Rules) -> bool:
-    """Whether its hands can be dealt again from what is public, as ranges need."""
-    return not rules.untidy
-
-
-def two_were_dealt(street: int, compact: Array, rules: Rules) -> Array:
-    """For each observation: whether that street has come, and just two seats got a card on it."""
-    cards = Layout.of(rules, "compact").split(compact)["cards"]
-    return np.asarray(np.count_nonzero(cards[..., rules.hole_cards + street - 3], axis=-1) == 2)
+from stud_agents.search.scope import search_street
+from stud_env import Array, Policy, PublicState, Rules, Tables, play_out
 
 
 def seats_in_spots(tables: Tables) -> Array:
-    """[tables, seats], once play has stopped at the late street: the two who are in a spot."""
+    """[tables, seats], once play has stopped where search begins: the two who are in a spot."""
     live = tables.live
     return np.asarray(live & ((tables.actors >= 0) & (live.sum(axis=1) == 2))[:, None])
 
@@ -53,7 +38,7 @@ def sample_subgames(
     wanted: Array | None = None,
     pot_power: float = 0,
 ) -> Sample:
-    """Play up to the late street, taking the seatings in turn, and draw spots evenly by pot.
+    """Play up to where search begins, taking the seatings in turn, and draw spots evenly by pot.
 
     `wanted` is [seatings, seats]. Given that, a spot counts only if one of those seats is in it.
     A spot's chance goes as that power of its pot: what is won varies most in the large ones.
@@ -65,7 +50,7 @@ def sample_subgames(
     )
     tables.deal(rng)
     which = tables.every % len(seatings)
-    play_out(tables, distinct, numbers[which], late_street(rules))
+    play_out(tables, distinct, numbers[which], search_street(rules))
     in_spot = (seats_in_spots(tables) & (True if wanted is None else wanted[which])).any(axis=1)
     waiting = np.flatnonzero(in_spot)
     rewards = tables.rewards()  # so far, what each seat has put in

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from stud_agents.search.scope import search_street
 from stud_agents.search.subgame import Subgame
-from stud_agents.search.tree import last_upcard_street
 from stud_env import NUM_ACTIONS, Array, Layout, Rules
 from stud_env.ranges import numbers_of
 
@@ -45,12 +45,12 @@ def alike_in_public(compact: Array, rules: Rules) -> list[slice]:
 
 
 def _upcards(cards: Array, rules: Rules) -> Array:
-    return cards[:, rules.hole_cards :][:, : last_upcard_street(rules) - 2]
+    return cards[:, rules.hole_cards :][:, : search_street(rules) - 2]
 
 
 def subgame_key(row: Array, rules: Rules) -> bytes:
     """The upcards, the stacks, and the betting before the last upcard."""
-    field, before = Layout.of(rules, "compact").split(row), last_upcard_street(rules) - 3
+    field, before = Layout.of(rules, "compact").split(row), search_street(rules) - 3
     betting = field["opener"][0], field["betting"][:before], field["starting_stacks"]
     return b"".join(part.tobytes() for part in (_upcards(field["cards"], rules), *betting))
 

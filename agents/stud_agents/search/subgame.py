@@ -8,9 +8,10 @@ import numpy as np
 
 from stud_agents.search.cfr import AVERAGE, CFR, Side
 from stud_agents.search.classes import Classes, ClassLeaves, classes_of
-from stud_agents.search.tree import PLAYERS, ExactLeaves, Kind, Tree, last_upcard_street
+from stud_agents.search.scope import why_unsolvable
+from stud_agents.search.tree import PLAYERS, ExactLeaves, Kind, Tree
 from stud_env import Array, Policy, PublicState, Range
-from stud_env.ranges import PublicTables, River, deck_lasts
+from stud_env.ranges import PublicTables, River
 
 TOLERANCE = 0.001  # of the pot
 
@@ -40,10 +41,8 @@ class Subgame:
 
     def __init__(self, state: PublicState, ranges: Sequence[Range]) -> None:
         hand, seats = state.hand, [own.seat for own in ranges]
-        if sum(hand.live) != 2 or hand.done or hand.street < last_upcard_street(state.rules):
-            raise ValueError("solving needs two hands left, a decision due and every upcard dealt")
-        if not deck_lasts(hand):
-            raise ValueError("solving needs a deck that lasts: no common card, and no reshuffle")
+        if why_not := why_unsolvable(hand):
+            raise ValueError(why_not)
         if sorted(seats) != (live := np.flatnonzero(hand.live).tolist()) or not all(
             np.array_equal(own.holdings, state.holdings(own.seat)) for own in ranges
         ):

@@ -14,16 +14,11 @@ from typing import Protocol
 
 import numpy as np
 
-from stud_env import NUM_ACTIONS, Array, Rules
+from stud_env import NUM_ACTIONS, Array
 from stud_env.native.kernel import compiled, kernel
 from stud_env.ranges import Payoffs, PublicTables
 
 PLAYERS = 0, 1
-
-
-def last_upcard_street(rules: Rules) -> int:
-    """From this street on no card is turned up, so the rest of the hand is one tree."""
-    return min(rules.deal.river - 1, rules.last_street)
 
 
 class Kind(IntEnum):

@@ -56,10 +56,10 @@ def advice_in_words(
         value = f"{choice.value:+.2f}" + f" ± {choice.ci95:.2f}" * bool(choice.ci95)
         value += "  <- best" * (choice.action == advice.best)
         lines.append(f"  {labels[choice.action]:{width}}  {choice.probability:4.0%}  {value}")
-    kind = "exact over ranges" if advice.exact else "sampled, 95% intervals"
-    lines.insert(
-        0, f"How often {printable(advice.agent)} does it, and its value in small bets ({kind}):"
-    )
+    value_in = "value" if brief and advice.exact else "value in small bets"
+    who = "a solution" if advice.solved else printable(advice.agent)
+    kind = " against the assumed range" if advice.exact else " (sampled, 95% intervals)"
+    lines.insert(0, f"How often {who} does it, and its {value_in}{kind}:")
     short = {action: label.split(" (")[0] for action, label in labels.items()}
     if not advice.best:
         lines.append(f"Too close to tell: {'; '.join(map(short.__getitem__, advice.close))}.")
@@ -84,6 +84,8 @@ def advice_in_words(
         while brief and len(f"{who} probably holds: {', '.join(likely)}.") > COLUMNS and likely[1:]:
             likely.pop()
         lines.append(f"{who} probably holds: {', '.join(likely[:6])}.")
+        if each.range_of != advice.agent:
+            lines.append(f"  That is the range of {printable(each.range_of)}.")
         if each.surprising:
             lines.append("  The agent never plays that way, so this is from the cards alone.")
     return lines

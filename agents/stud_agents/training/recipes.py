@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,13 +16,16 @@ from stud_agents.algorithms.finding import (
     find_algorithm,
     name_of_algorithm,
 )
+from stud_agents.catalog import rules_for
 from stud_agents.settings import Settings
-from stud_env import Rules
+from stud_agents.training.fixed_agents import FixedAgents
+from stud_env import Policy, Rules, compact_policy, load_policy
 from stud_env.files import read_text
 from stud_env.rules import refuse_unknown, whole_number
 
 MAX_BYTES = 2**20
 DEFAULT_ALGORITHM = "deep-dcfr"
+AGENT_KEYS = "opponent", "start_from"
 
 _HERE = Path(__file__).parents[1]
 RECIPES = _HERE / "configs" if (_HERE / "configs").is_dir() else _HERE.parents[1] / "configs"
@@ -88,6 +91,10 @@ class Recipe:
     """Of a plug-in's source, where that is known."""
     retired: dict[str, Any] = field(default_factory=dict, hash=False)
     """Settings that a stored run was trained with, and that we no longer have."""
+    opponent: FixedAgents | None = None
+    """Who it trains against, in place of itself."""
+    start_from: FixedAgents | None = None
+    """The network that it begins as."""
 
     def __post_init__(self) -> None:
         rules = self.rules
@@ -114,6 +121,8 @@ class Recipe:
         names = {folded(field.name): field.name for field in fields(settings)}
         values = {names.get(key, key): value for key, value in values.items()}
         stored_digest = str(values.pop("code_digest", ""))
+        taken = {key: _take_agents(key, values) for key in AGENT_KEYS if key not in names}
+        agents = {key: named for key, named in taken.items() if named}
         values, retired = storage.split_retired(values, names.values())
         for name in () if run else retired:
             always = storage.RETIRED[name]
@@ -121,13 +130,20 @@ class Recipe:
                 f"{algorithm} no longer has {name}, which is always {always}: remove it"
             )
         refuse_unknown(f"{algorithm} setting", values, names.values())
-        rules = Rules.named(**rules) if isinstance(rules, dict) else Rules.of(rules)
-        digest = stored_digest if run else code_digest(found)
-        return cls(algorithm, settings(**values), rules, digest, retired)
+        if run:
+            return cls(
+                algorithm, settings(**values), _rules(rules), stored_digest, retired, **agents
+            )
+        rules = _rules(rules, *agents.values())
+        values = _settings_for(found, algorithm, agents, rules, values)
+        agents = {key: replace(own, digest=own.digest_now(rules)) for key, own in agents.items()}
+        return cls(algorithm, settings(**values), rules, code_digest(found), retired, **agents)
 
     def values(self) -> dict[str, Any]:
         """Everything but the rules, by its key in a config."""
         values = {"algorithm": self.algorithm, "code_digest": self.code_digest or None}
+        for key in AGENT_KEYS:
+            values |= named.values(key) if (named := getattr(self, key)) else {}
         values |= asdict(self.settings) | self.retired
         return {name: value for name, value in values.items() if value is not None}
 
@@ -144,10 +160,70 @@ class Recipe:
                 f"the code of {self.algorithm} is not that which this run began with: restore it, "
                 f"or delete code_digest from the run's config.toml to go on with the new code"
             )
+        if (opponent := self.opponent) and opponent.digest not in (
+            "",
+            opponent.digest_now(self.rules),
+        ):
+            raise ValueError(
+                f"the opponent {opponent.pool} has changed since this run began: restore it, or "
+                f"delete opponent_digest from the run's config.toml to go on against the new one"
+            )
         try:
-            return algorithm(self.settings, self.rules)
+            learner = algorithm(self.settings, self.rules)
         except MemoryError as error:
             raise ValueError(f"these settings need more memory than there is: {error}") from None
+        if opponent:
+            learner.opponent = compact_policy(opponent.pool, self.rules)
+        return learner
+
+    def first_agent(self) -> Policy | None:
+        """What a new learner is to `start_from`."""
+        return load_policy(self.start_from.pool, self.rules) if self.start_from else None
+
+
+def _take_agents(key: str, values: dict[str, Any]) -> FixedAgents | None:
+    given, weights, digest = (values.pop(key + end, None) for end in ("", "_weights", "_digest"))
+    try:
+        return (
+            None if given is None else replace(FixedAgents.of(given, weights), digest=digest or "")
+        )
+    except TypeError as error:
+        raise ValueError(f"{key}: {error}") from None
+
+
+def _rules(given: Any, *named: FixedAgents) -> Rules:
+    """A run or a policy among the agents brings its own game."""
+    if not isinstance(given, dict):
+        return Rules.of(given)
+    return rules_for([agent for each in named for agent in each.pool.agents], **given)
+
+
+def _settings_for(
+    algorithm: type[Algorithm],
+    name: str,
+    agents: dict[str, FixedAgents],
+    rules: Rules,
+    given: dict[str, Any],
+) -> dict[str, Any]:
+    """The given ones, over the defaults for a run with an opponent or a start."""
+    defaults: dict[str, Any] = {}
+    if start := agents.get("start_from"):
+        if algorithm.fine_tuning is None:
+            raise ValueError(f"{name} cannot start from an agent: ppo, plain-ppo and mmd can")
+        agent = load_policy(start.pool, rules)
+        try:
+            shape = algorithm.shape_of(agent)
+            for key, needed in shape.items():
+                if str(given.get(key, needed)).lower() != str(needed):
+                    raise ValueError(f"its {key} is {needed}, not {given[key]}")
+        except ValueError as error:
+            raise ValueError(f"{name} cannot start from {start.pool}: {error}") from None
+        defaults |= {**algorithm.fine_tuning, **shape}
+    if "opponent" in agents:
+        if algorithm.against_an_opponent is None:
+            raise ValueError(f"{name} cannot train against an opponent: ppo, plain-ppo and mmd can")
+        defaults = {**algorithm.against_an_opponent, **defaults}
+    return defaults | given
 
 
 def config_for(algorithm: str | None, source: Source | None) -> dict[str, Any]:
@@ -156,3 +232,9 @@ def config_for(algorithm: str | None, source: Source | None) -> dict[str, Any]:
     if algorithm is not None and config.setdefault("algorithm", algorithm) != algorithm:
         raise ValueError(f"{source} is a recipe for {config['algorithm']}, not {algorithm}")
     return {"algorithm": DEFAULT_ALGORITHM} | config
+
+
+def overridden(config: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    """The config with these values. Another opponent does not take the old one's weights."""
+    stale = [f"{key}_weights" for key in AGENT_KEYS if key in given]
+    return {key: value for key, value in config.items() if key not in stale} | given

@@ -21,6 +21,7 @@ from stud_env.policies import name_of
 
 # What a point on a learning curve may hold, besides its clocks.
 MEASURES = {
+    "against_opponent": "against its opponent",
     "against_yardstick": "against yardstick",
     "against_heuristic": "against heuristic",  # where the yardstick does not play, and in old runs
     "exploitability": "exploitability",

@@ -27,7 +27,7 @@ from stud_agents.training.metering import Metered
 from stud_agents.training.recipes import Recipe, parse_config
 from stud_agents.training.signals import on_stop_signals
 from stud_agents.training.torchrun import joined, launch
-from stud_env import THREADS
+from stud_env import THREADS, Policy
 
 if TYPE_CHECKING:
     from stud_agents.training.group import Group
@@ -59,9 +59,14 @@ def with_workers(recipe: Recipe, workers: int | None = None) -> Recipe:
     batches = getattr(settings, "batch_size", sys.maxsize) // LEAST_BATCH
     useful = min(settings.threads or THREADS.get(), batches, settings.decisions // LEAST_DECISIONS)
     importable = not recipe.algorithm.startswith("__main__:")
-    workers = (settings.workers if workers is None else workers) or max(useful * importable, 1)
+    named = all(each.can_be_loaded for each in (recipe.opponent, recipe.start_from) if each)
+    workers = (settings.workers if workers is None else workers) or max(
+        useful * importable * named, 1
+    )
     if workers > 1 and not importable:
         raise ValueError(f"other workers cannot import {recipe.algorithm}: put it in a module")
+    if workers > 1 and not named:
+        raise ValueError("other workers cannot load an agent that is an object: give its name")
     return replace(recipe, settings=replace(settings, workers=workers))
 
 
@@ -132,6 +137,10 @@ class Team:
         others = [self.group.receive(r)["state"] for r in range(1, self.size) if self.group]
         return [packed(self.learner.state()), *others]
 
+    def start_from(self, agent: Policy) -> None:
+        self.learner.start_from(agent)
+        self.restore([packed(self.learner.state())] * self.size)
+
     def restore(self, states: list[Any]) -> None:
         """From the packed states of any number of workers."""
         if len(states) != self.size:
@@ -174,7 +183,10 @@ def follow(group: "Group") -> None:
 
 def _follow_run(group: "Group", config: str) -> dict[str, Any]:
     """Returns the message that begins the next."""
-    recipe = Recipe.of(parse_config(config, "the leader's recipe"))
+    values = parse_config(config, "the leader's recipe")
+    if "start_from_digest" in values:  # the leader sends the weights, and their file may be gone
+        del values["start_from"]
+    recipe = Recipe.of(values)
     share = share_of(recipe, int(os.environ.get("LOCAL_RANK", group.rank)))
     learner = (metered := Metered(share)).learner
     group.send({"ready": True}, 0)

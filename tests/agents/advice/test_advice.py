@@ -11,13 +11,14 @@ from helpers import VARIANTS, call_down, lopsided, thin_out
 from stars_samples import SIDE_POT
 
 from stud_agents import advise
-from stud_agents.advice.advising import Position, price_of
+from stud_agents.advice.advising import price_of
 from stud_agents.advice.typed_spot import EXAMPLE, typed_spot
-from stud_agents.advice.values import sampled_values
 from stud_agents.cli import main
-from stud_agents.search.walk import Walk
+from stud_agents.search import values as valuing
+from stud_agents.search.values import Position, action_values
+from stud_agents.search.walk import walk
 from stud_agents.terminal.screen import advice_in_words
-from stud_env import Action, Hand, Rules, load_policy
+from stud_env import Action, Hand, Rules, compact_policy
 from stud_env.history import dumps
 from stud_env.ranges import weight_of_meeting
 
@@ -55,18 +56,18 @@ def test_a_card_that_the_seat_cannot_see_changes_nothing(seats, street):
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_exact_values_are_those_of_the_best_responses_walk(variant):
     rules = Rules(variant=variant, stacks=19)
-    position = Position(call_down(Hand(rules, 5), 6), load_policy("ppo", rules))
-    own = position.state.range(position.seat).weighted({"".join(position.cards[:2]): 1})
-    ranges = [own, *position.rivals][:: 1 - 2 * position.seat]
-    best = Walk(position.state, [position.agent] * 2, ranges).values[position.seat][0]
-    put_in = (19 - position.state.hand.stacks[position.seat]) / 4
-    expected = best @ own.weights / weight_of_meeting(*ranges) + put_in
-    assert position.values(0, None).max() == pytest.approx(expected, abs=1e-4)
+    hand = call_down(Hand(rules, 5), 6)
+    position, seat = Position.of(hand, compact_policy("ppo", rules)), hand.actor
+    own = position.state.range(seat).weighted({"".join(hand.cards(seat)[:2]): 1})
+    ranges = [own, *position.rivals][:: 1 - 2 * seat]
+    best = walk(position.state, [position.agent] * 2, ranges).values[seat][0]
+    expected = best @ own.weights / weight_of_meeting(*ranges) + (19 - hand.stacks[seat]) / 4
+    assert action_values(position, 0, None).max() == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("stacks", [200, [200, 17, 30, 200, 200]])
-def test_with_two_left_at_a_full_table_exact_and_sampled_values_agree(stacks):
+def test_with_two_left_at_a_full_table_exact_and_sampled_values_agree(stacks, monkeypatch):
     hand = Hand(Rules(5, "hilo", stacks=stacks), 1)
     while hand.street < 7 or not hand.to_call:
         legal = hand.legal_actions()
@@ -77,13 +78,47 @@ def test_with_two_left_at_a_full_table_exact_and_sampled_values_agree(stacks):
         else:
             hand.act(legal[-1] if hand.street == 3 and hand.to_call == 2 else Action.CHECK_CALL)
         assert sum(hand.live[:2]) == 2
-    position = Position(hand, lopsided)
-    assert position.exact
-    ranges, rng = [position.own, *position.rivals], np.random.default_rng(0)
-    called = sampled_values(position.state, ranges, lopsided, 20_000, rng)[1]
-    assert position.values(0, None)[1, 0] == pytest.approx(
-        called.mean(), abs=0.03 * called.std() + 1e-9
-    )
+    position = Position.of(hand, compact_policy(lopsided, hand.rules))
+    (summed,) = action_values(position, 0, None)[1]
+    monkeypatch.setattr(valuing, "can_be_solved", lambda hand: False)
+    called = action_values(position, 20_000, np.random.default_rng(0))[1]
+    assert summed == pytest.approx(called.mean(), abs=0.03 * called.std() + 1e-9)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "spot",
+    [
+        "6h 6d Qh 4s vs [As 8d] Kh 9c 3d Jc [2d]: bi, complete, call / b, c / b, c / b, c / b",
+        f"Ks Kd 9c 2d vs [Ah 4d] 3c 8s 8d Jh [6c]: {TO_THE_RIVER}",
+        f"[Qh Qd] 3c 8s Td Jh [3s] vs Ks Kd 9c 2d: {TO_THE_RIVER}",
+        "[Qh Qd] 3c 8s Td Jh vs Ks Kd 9c 2d: bring-in call / bet call / bet call / bet",
+    ],
+)
+def test_in_a_solved_spot_what_is_played_is_worth_the_most(spot):
+    advice = advise(spot)
+    best = max(values(advice).values())
+    assert advice.solved
+    assert all(best - each.value < 0.25 for each in advice.actions if each.probability >= 0.1)
+
+
+@pytest.mark.slow
+def test_each_seat_may_be_given_another_agents_range(capsys):
+    spot = f"[2h 9d] 3c 8s Td Jh [9s] vs Ks 7d 4c 2d: {TO_THE_RIVER}"
+    usual, wild = advise(spot), advise(spot, ranges={1: "raise"})
+    assert wild.equity > usual.equity + 0.1
+    assert values(wild)["CHECK_CALL"] == pytest.approx(15.5 * wild.equity - 2, abs=1e-3)
+    assert main(["advise", spot, "--range", "raise"]) == 0
+    printed = capsys.readouterr().out
+    assert "against the assumed range" in printed
+    assert "That is the range of raise." in printed
+    assert "exact" not in printed
+    three = "2c vs Qd vs Ts vs [Th As] Tc: bring-in, complete, call"
+    assert main(["advise", three, "--range", "2=call", "--range", "heuristic", "--json"]) == 0
+    opponents = json.loads(capsys.readouterr().out)["opponents"]
+    assert [each["range_of"] for each in opponents] == ["heuristic", "heuristic", "call"]
+    with pytest.raises(ValueError, match=r"live opponent: seats \[1\], not 0"):
+        advise(spot, ranges={0: "raise"})
 
 
 @pytest.mark.slow
@@ -150,8 +185,8 @@ def test_a_crowded_river_is_valued_as_the_engine_deals_it(seats, folds):
             won = np.array([world.stacks[hand.actor] for world in worlds]) - hand.stacks[hand.actor]
             if 0.2 < won.mean() / hand.pot < 0.8:
                 break
-    position, shares = Position(hand, "call"), won / hand.pot
-    assert position.values(2000, np.random.default_rng(0)).shape[1] == 2000
+    position, shares = Position.of(hand, compact_policy("call", hand.rules)), won / hand.pot
+    assert action_values(position, 2000, np.random.default_rng(0)).shape[1] == 2000
     advice, error = advise(hand, "call"), 2 * shares.std() / 3000**0.5
     assert advice.equity == pytest.approx(
         shares.mean(), abs=1.6 * np.hypot(error, advice.equity_ci95)

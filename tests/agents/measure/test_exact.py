@@ -9,9 +9,10 @@ from helpers import VARIANTS, lopsided
 
 from stud_agents import evaluate
 from stud_agents.measure.exploitability.exact import exploitability, winnings
+from stud_agents.search.held import Sampling
 from stud_agents.search.sampling import sample_subgames
 from stud_agents.search.strategy import decision_key, down_cards
-from stud_agents.search.walk import Walk
+from stud_agents.search.walk import walk
 from stud_env import Hand, Rules, load_policy, play_out
 from stud_env.ranges import dealt_from, numbers_of, weight_of_meeting
 
@@ -109,17 +110,14 @@ class Best:
 
     observation = "compact"
 
-    def __init__(self, monkeypatch, state):
-        self.actions, self.state, account = {}, state, Walk._account
+    def __init__(self, state):
+        self.actions, self.state = {}, state
 
-        def listen(walk, tree, player, *parts):
-            for node, blank, mask in zip(tree.decisions, tree.blanks, tree.masks, strict=True):
-                if tree.player[node] == player == 0:
-                    best = parts[-1][tree.children[node, mask > 0]].argmax(axis=0)
-                    self.actions[decision_key(blank, state.rules)] = np.flatnonzero(mask)[best]
-            account(walk, tree, player, *parts)
-
-        monkeypatch.setattr(Walk, "_account", listen)
+    def listen(self, tree, player, holdings, values):
+        for node, blank, mask in zip(tree.decisions, tree.blanks, tree.masks, strict=True):
+            if tree.player[node] == player:
+                best = values[tree.children[node, mask > 0]].argmax(axis=0)
+                self.actions[decision_key(blank, self.state.rules)] = np.flatnonzero(mask)[best]
 
     def __call__(self, compact, masks):
         rules, chosen = self.state.rules, []
@@ -138,15 +136,17 @@ def played_from(state, ranges, policies, hands, rng):
 
 @pytest.mark.parametrize("variant", VARIANTS)
 @pytest.mark.parametrize("stacks", [200, [200, 45]], ids=str)
-def test_late_values_are_what_the_response_wins_when_it_is_played_out(variant, stacks, monkeypatch):
+def test_late_values_are_what_the_response_wins_when_it_is_played_out(variant, stacks):
     rules, rng = Rules(variant=variant, stacks=stacks), np.random.default_rng(0)
     agent = load_policy("heuristic", rules)
     (state,) = sample_subgames(rules, [[agent] * 2], 100, 1, rng).states
     ranges = [state.range(seat, agent, in_order=True) for seat in (0, 1)]
-    response = Best(monkeypatch, state)
-    walk = Walk(state, [agent] * 2, ranges, 3000, rng)
+    response = Best(state)
+    found = walk(
+        state, [agent] * 2, ranges, Sampling(3000, rng), responders=[0], listener=response.listen
+    )
     met = weight_of_meeting(*ranges)
-    copied, gained = walk.won[0, 0] / met, walk.losses.by_street[0].sum() / met
+    copied, gained = found.won[0] / met, found.losses.by_street[0].sum() / met
     assert gained > 0.2
     for first, value in (agent, copied), (response, copied + gained):
         won = played_from(state, ranges, [first, agent], 6000, rng)[:, 0]

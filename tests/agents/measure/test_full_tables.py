@@ -12,9 +12,8 @@ from open_spiel.python.algorithms import exploitability
 from stud_agents import Solver, evaluate, exploit, solve
 from stud_agents.advice.typed_spot import typed_spot
 from stud_agents.measure.exploitability.tree_response import gains_by_seat, tree_of
-from stud_agents.measure.exploitability.untrained import LikeliestPlay
-from stud_agents.search.sampling import two_were_dealt
-from stud_env import Action, Hand, PublicState, Rules, Tables, compact_policy, load_policy, play_out
+from stud_agents.search.scope import two_began_search_street
+from stud_env import Action, Hand, PublicState, Rules, Tables, compact_policy, load_policy
 from stud_env.openspiel import to_openspiel
 from stud_env.staging import Room
 
@@ -77,7 +76,7 @@ def test_scoring_over_spots_agrees_with_playing_every_hand():
     rules = Rules(3)
 
     def slow_raiser(observations, masks):
-        late = two_were_dealt(6, observations, rules)[:, None]
+        late = two_began_search_street(observations, rules)[:, None]
         return np.where(late, raiser(observations, masks), heuristic(observations, masks))
 
     raiser, heuristic = (compact_policy(name, rules) for name in ("raise", "heuristic"))
@@ -93,10 +92,11 @@ def test_scoring_over_spots_agrees_with_playing_every_hand():
     assert by_spots.results[1].msb_per_hand == pytest.approx(-ours.msb_per_hand / 2)
 
 
-def test_a_copy_gains_from_exact_play_of_two_handed_pots():
-    found = exploit("heuristic", Rules(6), decisions=0, hands=30_000)
-    assert found.msb_per_hand == found.parts["from_sixth"].msb_per_hand > found.ci95
-    assert "where two hands begin sixth street, and elsewhere a copy" in found.bound
+@pytest.mark.parametrize(("agent", "seats"), [("heuristic", 6), ("call", 8)])
+def test_a_response_gains_early_and_late_at_a_full_table(agent, seats):
+    found = exploit(agent, Rules(seats), decisions=0, hands=80_000 if seats == 6 else 100)
+    assert found.msb_per_hand > found.parts["from_sixth"].msb_per_hand > 0
+    assert "improves on a copy of the agent" in found.bound
 
 
 def test_the_likeliest_play_is_taken_where_it_beats_a_barely_trained_response():
@@ -106,12 +106,12 @@ def test_the_likeliest_play_is_taken_where_it_beats_a_barely_trained_response():
     def noisy(observations, masks):
         return 0.6 * heuristic(observations, masks) + 0.4 * masks / masks.sum(axis=1, keepdims=True)
 
-    assert exploit(noisy, rules, decisions=1, hands=9000).msb_per_hand > 300
+    found = exploit(noisy, rules, decisions=1, hands=9000)
+    assert found.msb_per_hand > 300
     tables = Tables(rules, 200)
     tables.deal(0)
-    play_out(tables, [heuristic], np.zeros((200, 3), int), until=6)
     seen = tables.observe(tables.waiting())
-    assert np.array_equal(LikeliestPlay(compact_policy(noisy, rules))(*seen), heuristic(*seen))
+    assert np.array_equal(found.response(*seen), heuristic(*seen))
 
 
 def test_three_handed_micro_is_exact_and_agrees_with_openspiels_nash_conv():
@@ -135,4 +135,4 @@ def test_three_handed_micro_is_exact_and_agrees_with_openspiels_nash_conv():
         theirs = exploitability.nash_conv(rest, to_openspiel(lopsided, game), False)
         deals = [hands[::2] == doors for hands in permutations(game.rules.deck, 6)]
         ours = gains_by_seat(lopsided, game.rules, chances=np.divide(deals, sum(deals)))
-        assert ours[0] == pytest.approx(1000 * theirs.player_improvements)
+        assert ours[0][0] == pytest.approx(1000 * theirs.player_improvements)

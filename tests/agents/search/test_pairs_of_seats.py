@@ -7,7 +7,7 @@ import pytest
 from helpers import lopsided, thin_out
 
 from stud_agents import solve
-from stud_agents.search.walk import Walk
+from stud_agents.search.walk import walk
 from stud_env import Action, Hand, PublicState, Range, Rules, play_out
 from stud_env.cards import parse_cards
 from stud_env.engine.customs import Custom
@@ -87,11 +87,11 @@ def test_a_river_is_walked_and_solved_as_the_engine_plays_it(seats, variant, pai
     state, rng = two_left(seats, variant, pair, 7, **options), np.random.default_rng(seats)
     ranges = [narrow(state, seat, 6, rng) for seat in pair]
     deals, met = list(river_deals(state, ranges)), weight_of_meeting(*ranges)
-    walk, solution, gained = Walk(state, [lopsided] * 2, ranges), solve(state, ranges), 0
+    found, solution, gained = walk(state, [lopsided] * 2, ranges), solve(state, ranges), 0
     for player, seat in enumerate(pair):
         played, best = (by_brute_force(deals, seat, lopsided, respond) for respond in (False, True))
-        assert walk.won[player, 0] / met == pytest.approx(played / met, abs=1e-3)
-        assert walk.losses.by_street[player].sum() / met == pytest.approx(
+        assert found.won[player] / met == pytest.approx(played / met, abs=1e-3)
+        assert found.losses.by_street[player].sum() / met == pytest.approx(
             (best - played) / met, abs=1e-3
         )
         played, best = (by_brute_force(deals, seat, solution, respond) for respond in (False, True))
@@ -105,14 +105,16 @@ def test_sixth_street_is_walked_and_solved_as_it_is_played_out(seats, variant, p
     state, rng = two_left(seats, variant, pair, 6, **options), np.random.default_rng(seats)
     ranges = [narrow(state, seat, 4, rng) for seat in pair]
     solution, tables = solve(state, ranges), dealt_from(state, ranges, 5000, rng)
-    walk, met = Walk(state, [solution] * 2, ranges), weight_of_meeting(*ranges)
-    assert walk.losses.by_street.sum() / met / 2 == pytest.approx(solution.exploitability, abs=1e-4)
+    found, met = walk(state, [solution] * 2, ranges), weight_of_meeting(*ranges)
+    assert found.losses.by_street.sum() / met / 2 == pytest.approx(
+        solution.exploitability, abs=1e-4
+    )
     play_out(tables, [solution], np.zeros((5000, seats), int))
     for player, won in enumerate(tables.rewards()[:, pair].T):
-        assert walk.won[player, 0] / met == pytest.approx(won.mean(), abs=4 * won.std() / 5000**0.5)
+        assert found.won[player] / met == pytest.approx(won.mean(), abs=4 * won.std() / 5000**0.5)
     own, rival = ranges[:: 1 if state.hand.actor == pair[0] else -1]
     values = np.nansum(solution.strategy() * solution.values(), axis=1)
-    expected = walk.won[pair.index(own.seat), 0] / met
+    expected = found.won[pair.index(own.seat)] / met
     assert np.average(values, weights=own.weights * own.showdown(rival)[1]) == pytest.approx(
         expected, abs=1e-4
     )
@@ -127,6 +129,6 @@ def test_a_side_pot_with_one_claimant_is_not_at_stake():
     ranges = [
         Range(state.hand, s, own, [1], state.unseen) for s, own in zip((2, 1), held, strict=True)
     ]
-    walk = Walk(state, [lopsided] * 2, ranges)
+    found = walk(state, [lopsided] * 2, ranges)
     # Seat 1's trips have won the 9 chips that all three put in. The other 4 go to seat 2.
-    assert walk.won[:, 0] == pytest.approx(np.array([-1, 6]) / 4)
+    assert found.won == pytest.approx(np.array([-1, 6]) / 4)

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from helpers import VARIANTS, call_down, lopsided
 
-from stud_agents import Solver, evaluate, exploit, solve
+from stud_agents import Solver, evaluate, solve
 from stud_agents.measure.exploitability.exact import walk_the_game
-from stud_agents.measure.exploitability.spot_gains import SpotResponse
 from stud_agents.search import agent as solving, cfr
+from stud_agents.search.held import Sampling
 from stud_agents.search.sampling import sample_subgames
 from stud_agents.search.teaching import lessons
-from stud_agents.search.walk import Walk
+from stud_agents.search.walk import walk
 from stud_env import (
     Action,
     Hand,
@@ -26,7 +26,6 @@ from stud_env import (
     play_out,
 )
 from stud_env.cards import parse_cards
-from stud_env.policies.scripted import first_legal
 from stud_env.ranges import numbers_of, weight_of_meeting
 
 
@@ -85,7 +84,7 @@ def test_it_copes_with_lines_that_its_blueprint_never_takes(rules):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("safety", ["trusting", "widened", "estimated", "guaranteed"])
+@pytest.mark.parametrize("safety", ["trusting", "widened", "estimated", "blueprint"])
 def test_it_mends_the_last_street_of_a_poor_blueprint(safety):
     rules = Rules.micro()
     before, after = (
@@ -136,42 +135,6 @@ def test_scoring_it_by_spots_agrees_with_plain_play():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("safety", ["trusting", "guaranteed"])
-def test_the_two_parts_of_a_responses_gain_add_up_to_the_whole(safety):
-    rules, rng = Rules.mini(), np.random.default_rng(0)
-    state = PublicState(rules, ["QhQs", "AhJs"], [Action.BRING_IN, Action.CHECK_CALL])
-    solver = Solver(lopsided, rules, safety=safety)
-    ranges = [state.range(seat, lopsided, in_order=True) for seat in (0, 1)]
-    weights = [rng.random((len(own.weights), 2)) for own in ranges]
-    spot = SpotResponse(state, solver, ranges, weights)
-    searched, plain = (Walk(state, [p] * 2, ranges, others=weights) for p in (solver, lopsided))
-    whole = [searched.values[p][0] @ weights[p] - plain.won[p, 1:] for p in (0, 1)]
-    found = spot.gains(rng)
-    assert found.gained + spot.rough_gains(rng) == pytest.approx(np.array(whole), abs=1e-5)
-
-
-@pytest.mark.slow
-def test_choosing_holdings_gains_only_where_search_plays_worse_than_its_blueprint():
-    def slow(*preferences):
-        def policy(observations, masks):
-            return first_legal(masks, (*preferences, Action.CHECK_CALL))
-
-        vars(policy).update(
-            blueprint=load_policy("call"), ignores_order=True, observation="compact"
-        )
-        return policy
-
-    rules = Rules(max_raises=0)
-    same, worse = (
-        exploit(agent, rules, decisions=0, hands=1500).parts
-        for agent in (slow(), slow(Action.FOLD))
-    )
-    assert same["chosen_holdings"].msb_per_hand < 0.02 * same["from_sixth"].msb_per_hand
-    assert worse["chosen_holdings"].msb_per_hand > 200
-    assert "chosen_holdings" not in exploit("call", rules, decisions=0, hands=1500).parts
-
-
-@pytest.mark.slow
 def test_an_opponent_who_raises_every_street_is_not_taken_to_have_a_great_hand():
     rules, rng = Rules(), np.random.default_rng(0)
     seating, won = [load_policy(name, rules) for name in ("raise", "blueprint")], np.zeros(2)
@@ -180,8 +143,9 @@ def test_an_opponent_who_raises_every_street_is_not_taken_to_have_a_great_hand()
     for state in states:
         ranges = [state.range(0), state.range(1, "blueprint")]
         for number, options in enumerate([{"safety": "widened"}, {}]):
-            walk = Walk(state, [None, Solver("blueprint", rules, **options)], ranges, 400, rng)
-            won[number] += walk.values[0][0].sum() / weight_of_meeting(*ranges) / len(states)
+            solver = Solver("blueprint", rules, **options)
+            found = walk(state, [None, solver], ranges, Sampling(400, rng), responders=[0])
+            won[number] += found.values[0][0].sum() / weight_of_meeting(*ranges) / len(states)
     assert won[1] < won[0] - 0.5  # small bets, to a best response with any cards
 
 
@@ -209,7 +173,7 @@ def test_a_solution_that_falls_short_says_how_far_it_got(monkeypatch):
     state, ranges = blockers()
     with pytest.warns(UserWarning, match="solving stopped at .* of the pot"):
         solution = solve(state, ranges, tolerance=1e-6)
-    lost = Walk(state, [solution] * 2, ranges).losses.by_street.sum()
+    lost = walk(state, [solution] * 2, ranges).losses.by_street.sum()
     assert solution.exploitability == pytest.approx(lost / 2 / weight_of_meeting(*ranges), abs=1e-5)
 
 
@@ -217,7 +181,7 @@ def won_from(policy, upcards):
     """What a best response wins in one subgame of mini: with `heuristic`'s ranges, and with any."""
     state = PublicState(Rules.mini(), upcards, [Action.BRING_IN, Action.CHECK_CALL])
     ranges = [state.range(seat, "heuristic") for seat in (0, 1)]
-    values, usual, anything = Walk(state, [policy] * 2, ranges).values, 0, 0
+    values, usual, anything = walk(state, [policy] * 2, ranges).values, 0, 0
     for player, (own, rival) in enumerate([ranges, ranges[::-1]]):
         usual += values[player][0] @ own.weights / weight_of_meeting(own, rival)
         met = own.showdown(rival)[1]
@@ -237,11 +201,11 @@ def test_the_gadget_guards_against_other_holdings_without_paying_for_it():
 
 @pytest.mark.slow
 def test_the_gadget_can_take_its_payoffs_from_the_blueprint():
-    widened, guaranteed = (
+    widened, by_blueprint = (
         won_from(Solver("heuristic", Rules.mini(), safety=safety), ["JhQs", "KhAs"])[1]
-        for safety in ("widened", "guaranteed")
+        for safety in ("widened", "blueprint")
     )
-    assert guaranteed < 0.8 * widened
+    assert by_blueprint < 0.8 * widened
 
 
 @pytest.mark.slow

@@ -183,8 +183,8 @@ def _played_out(
         state, [position.own, *position.rivals_as_seen, *position.discards], deals, rng
     )
     before = dealt.rewards()[0, seat]
-    tables = dealt if len(actions) == 1 else dealt.copy(np.tile(dealt.every, len(actions)))
-    tables.act(tables.every, actions.repeat(deals))
+    tables = dealt if len(actions) == 1 else dealt.copy(dealt.every.repeat(len(actions)))
+    tables.act(tables.every, np.tile(actions, deals))
     seating = np.zeros((len(tables), state.rules.num_players), int)
     seating[:, seat] = plays_on not in (None, blueprint)
     for street in range(state.hand.street, state.rules.last_street + 1):
@@ -192,4 +192,4 @@ def _played_out(
         tables.records["decisions"] = MOST_DECISIONS * street
         (live,) = np.nonzero(tables.live[:, seat])  # a fold settles its result
         play_out(tables, [blueprint, plays_on or blueprint], seating, street + 1, among=live)
-    return np.asarray(tables.rewards()[:, seat] - before).reshape(len(actions), deals)
+    return np.asarray(tables.rewards()[:, seat] - before).reshape(deals, len(actions)).T

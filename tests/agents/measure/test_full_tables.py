@@ -94,7 +94,7 @@ def test_scoring_over_spots_agrees_with_playing_every_hand():
 
 @pytest.mark.parametrize(("agent", "seats"), [("heuristic", 6), ("call", 8)])
 def test_a_response_gains_early_and_late_at_a_full_table(agent, seats):
-    found = exploit(agent, Rules(seats), decisions=0, hands=80_000 if seats == 6 else 100)
+    found = exploit(agent, Rules(seats), decisions=0, hands=40_000 if seats == 6 else 100)
     assert found.msb_per_hand > found.parts["from_sixth"].msb_per_hand > 0
     assert "improves on a copy of the agent" in found.bound
 

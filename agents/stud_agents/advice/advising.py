@@ -25,6 +25,7 @@ SAMPLES = 2000
 SUFFIXES = ".phh", ".phhs", ".txt"
 EQUITY_SAMPLES = 40_000
 ANY_HOLDING = 1e-7
+RIVER_TOLERANCE = TOLERANCE / 10  # that tree is small, and a rare holding is slow to settle
 
 Spot = Hand | str | os.PathLike[str]
 
@@ -108,7 +109,8 @@ def position_of(
     merged = np.bincount(numbers_of(rival.holdings, state.unseen), rival.weights)
     # A little of every holding, so that the seat's real one is solved for, and the ranges can meet.
     both = own.weighted(own.probabilities + ANY_HOLDING), state.range(rival.seat).weighted(merged)
-    return replace(position, agent=Solution(Subgame(state, both), TOLERANCE)), True
+    tolerance = RIVER_TOLERANCE if hand.street == rules.last_street else TOLERANCE
+    return replace(position, agent=Solution(Subgame(state, both), tolerance)), True
 
 
 def interval(samples: Array) -> float:

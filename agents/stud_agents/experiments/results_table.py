@@ -121,6 +121,8 @@ def _scores_by(row: Seeds, seconds: float, random: float) -> Array:
 
 @cache
 def _of_random_play(rules: Rules, measure: str) -> float:
+    if measure == "against_opponent":  # which may be another in each row
+        return 0.0
     if measure == "exploitability":
         return exploitability(load_policy("random", rules), rules)
     agents = ["random", measure.removeprefix("against_")]

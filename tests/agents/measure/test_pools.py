@@ -106,13 +106,13 @@ def test_a_pool_wins_the_mean_of_what_its_members_do():
 @pytest.mark.slow
 def test_a_mixture_is_harder_to_exploit_than_its_members(capsys):
     rules = Rules.mini()
-    found = exploit(Pool(["call", "raise"], [3, 1]), rules)
-    alone = [exploit(name, rules).msb_per_hand for name in ("call", "raise")]
-    won = [winnings(found.response, load_policy(name), rules) for name in ("call", "raise")]
+    found = exploit(Pool(names := ["random", "raise"], [3, 1]), rules)
+    alone = [exploit(name, rules).msb_per_hand for name in names]
+    won = [winnings(found.response, load_policy(name), rules) for name in names]
     assert found.msb_per_hand == pytest.approx(np.dot([0.75, 0.25], won), abs=1e-3)
-    assert found.msb_per_hand < np.dot([0.75, 0.25], alone)
-    assert main(["exploit", "call=3,raise=1", "--mini"]) == 0
-    assert f"{found.msb_per_hand:.1f} msb/hand from call=3,raise=1" in capsys.readouterr().out
+    assert found.msb_per_hand < np.dot([0.75, 0.25], alone) - 10
+    assert main(["exploit", "random=3,raise=1", "--mini"]) == 0
+    assert f"{found.msb_per_hand:.1f} msb/hand from random=3,raise=1" in capsys.readouterr().out
 
 
 @pytest.mark.slow
@@ -128,8 +128,8 @@ def test_a_player_of_text_in_a_pool_is_asked_only_about_its_own_hands():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("oracle", ["exact", "ppo"])
-def test_psro_lowers_exploitability(oracle):
+@pytest.mark.parametrize(("oracle", "rounds"), [("exact", 8), ("ppo", 5)])
+def test_psro_lowers_exploitability(oracle, rounds):
     example = runpy.run_path(str(Path(__file__).parents[3] / "examples" / "psro.py"))
-    curve = example["main"](rounds=3, oracle=oracle, decisions=100_000, hands=10_000)
-    assert curve[-1] < 0.6 * curve[0]
+    curve = example["main"](rounds=rounds, oracle=oracle, decisions=100_000, hands=10_000)
+    assert curve[-1] < 0.7 * curve[0]

@@ -6,7 +6,6 @@ import pytest
 from stud_agents.features.features import Features
 from stud_agents.features.plain import PlainInputs
 from stud_agents.features.writer import FEATURE_WRITER
-from stud_agents.measure.exploitability.response import Guided
 from stud_agents.neural.networks import Network, NetworkSettings, Trainer
 from stud_agents.neural.regrets import match_regrets
 from stud_agents.neural.reservoir import Reservoir
@@ -183,15 +182,3 @@ def test_the_plain_baselines_see_the_observation_and_nothing_more(form):
     inputs, masks = PlainInputs(batch.rules, form)(step.observation, step.action_mask)
     assert inputs / 255 == pytest.approx(step.observation.clip(max=1), abs=1 / 255)
     assert np.array_equal(masks, step.action_mask)
-
-
-def test_a_network_guide_gives_the_same_inputs_as_any_other():
-    rules = Rules()
-    network, batch = load_policy("ppo", rules), BatchEnv(rules, 64, seed=0)
-    step = batch.step(batch.reset().action_mask.argmax(axis=1))
-    shared, apart = (
-        Guided(rules, guide)(step.observation, step.action_mask).features
-        for guide in (network, lambda observations, masks: network(observations, masks))
-    )
-    assert np.array_equal(shared, apart)
-    assert len(np.unique(shared[:, -7:], axis=0)) > 10

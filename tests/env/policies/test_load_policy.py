@@ -57,7 +57,7 @@ def test_a_policy_passes_through_and_other_objects_are_refused():
     heuristic = load_policy("heuristic", RULES)
     assert heuristic.rules == RULES
     assert load_policy(heuristic, RULES) is heuristic
-    with pytest.raises(TypeError, match="an agent is a name, a folder or a Policy"):
+    with pytest.raises(TypeError, match="an agent is a name, a folder, a Policy or a Pool"):
         load_policy(3, RULES)
 
 

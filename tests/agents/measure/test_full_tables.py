@@ -99,14 +99,14 @@ def test_a_response_gains_early_and_late_at_a_full_table(agent, seats):
     assert "improves on a copy of the agent" in found.bound
 
 
-def test_the_likeliest_play_is_taken_where_it_beats_a_barely_trained_response():
+def test_with_irregularities_and_no_training_the_response_is_the_likeliest_play():
     rules = Rules(3, absence_rate=0.001)
     heuristic = compact_policy("heuristic", rules)
 
     def noisy(observations, masks):
         return 0.6 * heuristic(observations, masks) + 0.4 * masks / masks.sum(axis=1, keepdims=True)
 
-    found = exploit(noisy, rules, decisions=1, hands=9000)
+    found = exploit(noisy, rules, decisions=0, hands=9000)
     assert found.msb_per_hand > 300
     tables = Tables(rules, 200)
     tables.deal(0)

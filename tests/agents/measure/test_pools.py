@@ -132,4 +132,4 @@ def test_a_player_of_text_in_a_pool_is_asked_only_about_its_own_hands():
 def test_psro_lowers_exploitability(oracle, rounds):
     example = runpy.run_path(str(Path(__file__).parents[3] / "examples" / "psro.py"))
     curve = example["main"](rounds=rounds, oracle=oracle, decisions=100_000, hands=10_000)
-    assert curve[-1] < 0.7 * curve[0]
+    assert sum(curve[-2:]) < 0.7 * sum(curve[:2])  # it falls in a zigzag

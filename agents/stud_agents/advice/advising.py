@@ -14,7 +14,7 @@ from stud_agents.measure.intervals import ci95
 from stud_agents.search.agent import Solver
 from stud_agents.search.solution import Solution
 from stud_agents.search.subgame import TOLERANCE, Subgame, range_or_any
-from stud_agents.search.values import Position, action_values
+from stud_agents.search.values import Position, action_values, rivals_of
 from stud_env import Action, Agent, Array, Hand, Rules, compact_policy
 from stud_env.history import read_hands
 from stud_env.policies import name_of
@@ -97,7 +97,7 @@ def position_of(
     its mixed actions would differ in value. In the fresh one they are worth the same.
     """
     policy, rules = compact_policy(agent, hand.rules), hand.rules
-    rivals = [seat for seat, live in enumerate(hand.live) if live and seat != hand.actor]
+    rivals = rivals_of(hand, hand.actor)
     if strangers := sorted(set(ranges or ()) - set(rivals), key=str):
         raise ValueError(f"a range is for a live opponent: seats {rivals}, not {strangers[0]!r}")
     assumed = {seat: compact_policy(each, rules) for seat, each in (ranges or {}).items()}

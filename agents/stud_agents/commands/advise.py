@@ -10,6 +10,7 @@ from stud_agents.advice.advising import SAMPLES, advise, hand_of, is_file
 from stud_agents.advice.typed_spot import seats_in
 from stud_agents.commands.options import STYLE, Game
 from stud_agents.commands.output import print_json
+from stud_agents.search.values import rivals_of
 from stud_agents.terminal.screen import advice_in_words
 from stud_env import Hand
 from stud_env.render.scene import scene_of
@@ -78,7 +79,7 @@ def main(arguments: list[str]) -> int:
 
 
 def _ranges(given: list[str], hand: Hand) -> dict[int, str]:
-    rivals = [seat for seat, live in enumerate(hand.live) if live and seat != hand.actor]
+    rivals = rivals_of(hand, hand.actor)
     by_seat: dict[int, str] = {}
     for words in given:
         if numbered := re.fullmatch(r"(\d+)=(.+)", words):

@@ -94,7 +94,6 @@ def play_for_critic(
     rng: np.random.Generator,
     seating: Array | None = None,
     opponents: Sequence[Policy] = (),
-    until: int | None = None,
 ) -> tuple[Rollout, Seen]:
     """As `roll_out`, where `choose(turn, features, masks, scores)` gives the probabilities.
 
@@ -109,7 +108,7 @@ def play_for_critic(
         kept["so_far"] = tables.rewards(turn.tables)[np.arange(len(masks)), turn.seats]
         return choose(turn, inputs, masks, scores), np.zeros(len(masks), np.float32), kept
 
-    rollout = roll_out(tables, behave, rng, seating, opponents, until)
+    rollout = roll_out(tables, behave, rng, seating, opponents)
     inputs, masks, scores, summary, states, so_far = rollout.kept.values()
     rollout.kept.clear()
     hidden = features.hidden(states, masks)

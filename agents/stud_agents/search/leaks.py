@@ -73,6 +73,7 @@ class Losses:
     def leaks(self, scale: float, streets: Sequence[int], most: int = 5) -> list[Leak]:
         """The dearest lines on those streets."""
         lines = [item for item in self.lines.items() if item[0][0] in streets]
+        lines.sort(key=lambda item: -item[1][0].sum())
         return [
             Leak(
                 street,
@@ -80,9 +81,7 @@ class Losses:
                 float(scale * lost.sum()),
                 *(_mix(own, plays) for own in plays),
             )
-            for (street, *line), (lost, *plays) in sorted(lines, key=lambda i: -i[1][0].sum())[
-                :most
-            ]
+            for (street, *line), (lost, *plays) in lines[:most]
             if lost.sum() > 0
         ]
 

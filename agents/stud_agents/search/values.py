@@ -29,6 +29,11 @@ DEALS_AT_ONCE = 2000  # a table takes 6 kB
 MOST_DECISIONS = 64  # on one street, for lining up the players' draws
 
 
+def rivals_of(hand: Hand, seat: int | None) -> list[int]:
+    """The other seats that are still in the hand."""
+    return [other for other, live in enumerate(hand.live) if live and other != seat]
+
+
 @dataclass(frozen=True)
 class Position:
     """All that one seat knows: the public state, its own cards, and the ranges that it faces."""
@@ -56,9 +61,7 @@ class Position:
     ) -> Self:
         """`cards` are all the seat's. A rival has played so far as `assumed`, or as the agent."""
         own, rivals, surprising = _holding(state, seat, cards), [], []
-        for rival in (
-            other for other, live in enumerate(state.hand.live) if live and other != seat
-        ):
+        for rival in rivals_of(state.hand, seat):
             found = state.range(rival, (assumed or {}).get(rival, agent), in_order=True)
             if not _without(found, own).weights.any():
                 found = state.range(rival, "random", in_order=True)
@@ -73,7 +76,7 @@ class Position:
         """That of the seat to act."""
         if (seat := hand.actor) is None:
             raise ValueError("the hand is over, so there is nothing to decide")
-        boards = [hand.upcards(other) for other, live in enumerate(hand.live) if live]
+        boards = map(hand.upcards, rivals_of(hand, seat))
         if any("??" in cards for cards in (hand.cards(seat), *boards)):
             raise ValueError(f"seat {seat} is to act, and a card that it sees is not given")
         return cls.at(PublicState.of(hand), seat, hand.cards(seat), agent, assumed)

@@ -160,10 +160,8 @@ class Recipe:
                 f"the code of {self.algorithm} is not that which this run began with: restore it, "
                 f"or delete code_digest from the run's config.toml to go on with the new code"
             )
-        if (opponent := self.opponent) and opponent.digest not in (
-            "",
-            opponent.digest_now(self.rules),
-        ):
+        opponent = self.opponent
+        if opponent and opponent.digest not in ("", opponent.digest_now(self.rules)):
             raise ValueError(
                 f"the opponent {opponent.pool} has changed since this run began: restore it, or "
                 f"delete opponent_digest from the run's config.toml to go on against the new one"

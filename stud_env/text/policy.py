@@ -1,10 +1,10 @@
 """A function from a prompt to a reply, as a Policy."""
 
+import os
 from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from copy import copy
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -12,21 +12,21 @@ from stud_env.native.records import Array
 from stud_env.policies.scripted import CERTAIN, PASSIVE, first_legal
 from stud_env.policies.traits import CompactPolicy, name_of_policy
 from stud_env.rules import Action, Rules, whole_number
+from stud_env.text.calls import Caller, is_async
 from stud_env.text.describing import described
 from stud_env.text.replies import asked_again, parse
+from stud_env.text.transcript import Transcript
 
 TRIES = 2
-
-Model = Callable[[str], str | None]
+ASYNC_CALLS = 16  # at once, by default
 
 
 class TextPolicy(CompactPolicy):
     """What `as_policy` makes. It plays any game, since each prompt says which it is."""
 
-    def __init__(self, reply_to: Model, rules: Rules, threads: int) -> None:
-        self.reply_to, self.rules, self.threads = reply_to, rules, threads
-        self.__name__ = name_of_policy(reply_to)
-        self.memoryless = bool(getattr(reply_to, "memoryless", False))
+    def __init__(self, caller: Caller, rules: Rules) -> None:
+        self.caller, self.rules, self.__name__ = caller, rules, name_of_policy(caller.function)
+        self.memoryless = bool(getattr(caller.function, "memoryless", False))
         self.replies: Counter[str] = Counter(given=0, unreadable=0, forfeits=0)
         """How many were `given`, how many of those were `unreadable`, and the `forfeits`."""
 
@@ -38,12 +38,18 @@ class TextPolicy(CompactPolicy):
 
     def choose(self, compact: Array, masks: Array) -> Array:
         """Certainty of the action in each reply, or of a masked-out one where it forfeits."""
-        with ThreadPoolExecutor(self.threads) as pool:
-            answers = list((pool.map if self.threads > 1 else map)(self._ask, compact, masks))
-        for _, unreadable in answers:
-            given = min(unreadable + 1, TRIES)
-            self.replies.update(given=given, unreadable=unreadable, forfeits=unreadable // TRIES)
-        return np.asarray(CERTAIN[[action for action, _ in answers]], np.float64)
+        seen, actions = [described(row, self.rules) for row in compact], masks.argmin(axis=1)
+        due = {row: prompt for row, (prompt, _) in enumerate(seen)}
+        for _ in range(TRIES):
+            asked, due = due, {}
+            for row, reply in zip(asked, self.caller.replies_to([*asked.values()]), strict=True):
+                try:
+                    actions[row] = parse(reply, masks[row], seen[row][1])
+                except ValueError as error:
+                    due[row] = asked_again(asked[row], error)
+            self.replies.update(given=len(asked), unreadable=len(due))
+        self.replies.update(forfeits=len(due))
+        return np.asarray(CERTAIN[actions], np.float64)
 
     def play(self, compact: Array, masks: Array) -> Array:
         """The same for callers that need a legal action: a forfeit folds, or else checks."""
@@ -51,20 +57,15 @@ class TextPolicy(CompactPolicy):
         legal = (chosen * masks).any(axis=1, keepdims=True)
         return np.where(legal, chosen, first_legal(masks, (Action.FOLD, *PASSIVE)))
 
-    def _ask(self, compact: Array, mask: Array) -> tuple[int, int]:
-        """The action, and how many replies could not be read."""
-        prompt, hand = described(compact, self.rules)
-        for unreadable in range(TRIES):
-            if not isinstance(reply := self.reply_to(prompt), str | None):
-                raise TypeError(f"{self.__name__} must return a str, not {type(reply).__name__}")
-            try:
-                return parse(reply, mask, hand), unreadable
-            except ValueError as error:
-                prompt = asked_again(prompt, error)
-        return int(mask.argmin()), TRIES
 
-
-def as_policy(reply_to: Model, rules: Rules | None = None, *, threads: int = 1) -> TextPolicy:
+def as_policy(
+    reply_to: Callable[[Any], Any],
+    rules: Rules | None = None,
+    *,
+    threads: int | None = None,
+    batch_size: int | None = None,
+    transcript: str | os.PathLike[str] | None = None,
+) -> TextPolicy:
     """Make a Policy of any function from a prompt to a reply, such as a language model.
 
     It is called with `describe`'s text at each decision, and its reply is read by `parse`. One that
@@ -72,8 +73,20 @@ def as_policy(reply_to: Model, rules: Rules | None = None, *, threads: int = 1) 
     hand. If the function keeps no history, set `memoryless = True` on it or on the policy.
 
     Args:
-        reply_to: The function. It is told no rules, so give a model `system_prompt` yourself.
+        reply_to: The function, which may be `async`. It is told no rules, so give a model
+            `system_prompt` yourself.
         rules: The game to play unless another is named.
-        threads: How many calls to make at once, as suits a remote service.
+        threads: How many calls to make at once: 1 by default, or 16 if the function is `async`.
+        batch_size: If given, the function takes a list of up to so many prompts, and returns a
+            list of replies.
+        transcript: A file that records every prompt and reply. A prompt that is already there gets
+            the same reply with no call, so keep a file for each model.
     """
-    return TextPolicy(reply_to, Rules.of(rules), whole_number("threads", threads, 1, 1024))
+    usual = ASYNC_CALLS if is_async(reply_to) else 1
+    caller = Caller(
+        reply_to,
+        whole_number("threads", usual if threads is None else threads, 1, 1024),
+        None if batch_size is None else whole_number("batch_size", batch_size, 1, 2**16),
+        None if transcript is None else Transcript(transcript, name_of_policy(reply_to)),
+    )
+    return TextPolicy(caller, Rules.of(rules))

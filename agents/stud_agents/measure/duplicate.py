@@ -43,7 +43,8 @@ def batches_of_deals(
     If a player fails, the batch in play is lost. So where play is dear, it is a small part of all
     that has been played.
     """
-    least = max(4 * p.threads if isinstance(p, TextPolicy) else 0 for p in players) + FEWEST_DEALS
+    busy = max(p.caller.at_once if isinstance(p, TextPolicy) else 0 for p in players)
+    least = 4 * busy + FEWEST_DEALS
     least = TABLES if all(player.cheap for player in players) else least
     while (size := min(max(least, start // 8), TABLES, stop - start)) > 0:
         if may_repeat_deals(players):

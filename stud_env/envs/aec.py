@@ -9,6 +9,8 @@ from pettingzoo import AECEnv
 from stud_env.announcements import Announcement
 from stud_env.envs.common import (
     Dealer,
+    Dealt,
+    Event,
     ForfeitWarning,
     act_or_forfeit,
     action_space,
@@ -23,6 +25,7 @@ from stud_env.hand import Hand, checked_action
 from stud_env.native.records import Array
 from stud_env.observation import Layout
 from stud_env.observation.fields import Fields
+from stud_env.policies.seating import ActionBatch
 from stud_env.render import Renderer
 from stud_env.rules import Action, Rules, whole_number
 
@@ -77,6 +80,7 @@ class RawStudEnv(AECEnv):  # type: ignore[misc]
         self._dealer, self._renderer = Dealer(rules), Renderer(render_mode, render_hidden)
         self._forfeits = ForfeitWarning()
         self._hand: Hand | None = None
+        self.events: list[Event] | None = None
         self._over, self._steps = False, 0
 
     def _layout(self) -> Fields:
@@ -106,6 +110,8 @@ class RawStudEnv(AECEnv):  # type: ignore[misc]
         """Deal a hand. `options` may fix its stacks, cards, common_card and irregularities."""
         self._hand = self._dealer.deal(self.np_random, seed, options)
         self._take_seats(seed)
+        if self.events is not None:
+            self.events.append(Dealt.of(self._hand, self.rules))
         # A hand with no decision in it gives seat 0 one step, which delivers the rewards.
         self.agent_selection = self.agents[self._hand.actor or 0]
         if self.render_mode == "human":
@@ -140,6 +146,8 @@ class RawStudEnv(AECEnv):  # type: ignore[misc]
         action = checked_action(action)
         if not hand.done:
             self._play(action)
+            if self.events is not None:
+                self.events.append(ActionBatch.certain(action))
         if (actor := hand.actor) is not None:
             self.agent_selection = self.possible_agents[actor]
             self._steps += 1

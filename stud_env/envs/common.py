@@ -3,7 +3,7 @@
 import sys
 import warnings
 from dataclasses import replace
-from typing import Any, get_args
+from typing import Any, NamedTuple, Self, get_args
 
 import numpy as np
 from gymnasium import spaces
@@ -12,17 +12,36 @@ from stud_env.engine.chance import next_hand
 from stud_env.envs.in_text import Prompts, Replies, TextOrForm
 from stud_env.hand import Hand, checked_action
 from stud_env.match import Match
+from stud_env.native.records import Array
 from stud_env.observation import Form
 from stud_env.observation.fields import Fields
+from stud_env.policies.seating import ActionBatch
 from stud_env.render import FRAMES_A_SECOND, MODES
 from stud_env.rules import ENV_VERSION, Action, Rules, refuse_unknown, whole_number
 from stud_env.staging import MAX_SEED, checked_seed
-from stud_env.tables import fresh_seeds
+from stud_env.tables import Tables, fresh_seeds
 
 _HAND_STRIDE = int(next_hand(np.uint64(0)))  # NumPy is slow for one number
 RESET_OPTIONS = ("stacks", "cards", "common_card", "irregularities")
 CHECKER_OPTION = "options"  # PettingZoo's api_test passes this one, and it must be ignored
 _NAMES = {"high": "seven_card_stud", "razz": "razz", "hilo": "stud_hi_lo"}
+
+
+class Dealt(NamedTuple):
+    """Copies of some of an environment's tables, just after a deal."""
+
+    indices: Array
+    tables: Tables
+
+    @classmethod
+    def of(cls, hand: Hand, rules: Rules) -> Self:
+        tables = Tables(rules, 1)
+        tables.place(0, hand)
+        return cls(tables.every, tables)
+
+
+# If a wrapper makes an environment's `events` a list, each deal and each move is added to it.
+Event = Dealt | ActionBatch
 
 
 def metadata_of(rules: Rules, suffix: str = "") -> dict[str, Any]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from stud_env.engine.chance import FOR_SEATING, next_hand, uniform
 from stud_env.engine.state import NOBODY, seat_after
+from stud_env.envs.common import Dealt, Event
 from stud_env.hand import Hand
 from stud_env.match import Matches, Terms
 from stud_env.match.matches import Seeds
@@ -15,7 +16,7 @@ from stud_env.native.records import Array
 from stud_env.observation import Form
 from stud_env.observation.fields import Fields
 from stud_env.policies.loading import Agent, Pool, compact_policy, pool_in
-from stud_env.policies.seating import BY_CALLER, play_out
+from stud_env.policies.seating import BY_CALLER, ActionBatch, play_out
 from stud_env.rules import Rules, whole_number
 from stud_env.tables import Tables, checked_actions
 
@@ -67,6 +68,8 @@ class Seating:
 class LearnerTables:
     """An episode at each table is one hand."""
 
+    events: list[Event] | None = None
+
     def __init__(
         self, rules: Rules, form: Form, size: int, opponent: Opponent, seat: int | None
     ) -> None:
@@ -83,17 +86,23 @@ class LearnerTables:
 
     def _deal(self, seeds: Seeds, indices: Array) -> None:
         self.tables.deal(seeds, indices)
+        if self.events is not None and len(indices):
+            self.events.append(Dealt(indices, self.tables.copy(indices)))
 
     def act(self, actions: Any) -> Array:
         """The learners' actions. Returns which were masked out, and so forfeited the hand."""
         actions = checked_actions(actions, len(self.tables))
         legal = self.tables.records["legal"]
         forfeited = (legal != 0) & (legal >> actions & 1 == 0)
+        if self.events is not None:
+            self.events.append(
+                ActionBatch(*(part[legal != 0] for part in ActionBatch.certain(actions)))
+            )
         self.tables.act(self.tables.every, actions)
         return np.asarray(forfeited)
 
     def let_opponents_play(self) -> None:
-        play_out(self.tables, self.policies, self.seating.players)
+        play_out(self.tables, self.policies, self.seating.players, moves=self.events)
 
     def observe(self) -> dict[str, Array]:
         observations, masks = self.tables.observe(self.tables.every, self.seating.seats)

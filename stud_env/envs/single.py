@@ -7,6 +7,8 @@ import numpy as np
 
 from stud_env.envs.common import (
     Dealer,
+    Dealt,
+    Event,
     ForfeitWarning,
     act_or_forfeit,
     action_space,
@@ -21,7 +23,7 @@ from stud_env.native.records import Array
 from stud_env.observation import Layout
 from stud_env.observation.fields import Fields
 from stud_env.policies.loading import compact_policy
-from stud_env.policies.seating import action_of
+from stud_env.policies.seating import ActionBatch, action_of
 from stud_env.render import Renderer
 from stud_env.rules import Rules
 
@@ -117,6 +119,7 @@ class StudEnv(LearnerEnv):
         super().__init__(rules, layout, seating, render_mode, render_hidden, text)
         self._policies = [compact_policy(agent, rules) for agent in seating.agents]
         self._hand: Hand | None = None
+        self.events: list[Event] | None = None
 
     @property
     def hand(self) -> Hand:
@@ -137,6 +140,8 @@ class StudEnv(LearnerEnv):
         """Deal a hand. `options` may fix its stacks, cards, common_card and irregularities."""
         hand = self._hand = self._dealer.deal(self.np_random, seed, options)
         self._take_seats(hand, seed)
+        if self.events is not None:
+            self.events.append(Dealt.of(hand, self.rules))
         self._dialogue = self._dialogue and Dialogue(self.rules)
         return self._next_turn(hand, forfeited=False)
 
@@ -145,7 +150,10 @@ class StudEnv(LearnerEnv):
         if (hand := self._hand) is None or not self._playing:
             raise gymnasium.error.ResetNeeded("no hand is in play: call reset()")
         again = self._dialogue and (action := self._dialogue.action_in(action, hand)) is None
+        moves = None if again or hand.done else self.events
         forfeited = not again and act_or_forfeit(hand, action, self._forfeits)
+        if moves is not None:
+            moves.append(ActionBatch.certain(action))
         observation, info = self._next_turn(hand, forfeited)
         payoffs = hand.payoffs
         self._playing = payoffs is None
@@ -155,6 +163,6 @@ class StudEnv(LearnerEnv):
     def _next_turn(self, hand: Hand, forfeited: bool) -> tuple[Observation, dict[str, Any]]:
         self._playing = False  # an error, such as a card staged twice, ends the episode
         while (actor := hand.actor) is not None and actor != self.seat:
-            hand.act(action_of(self._policies[self._players[actor]], hand))
+            hand.act(action_of(self._policies[self._players[actor]], hand, self.events))
         self._playing = True
         return self._show(hand.observe(self.seat, self._form), forfeited)

@@ -9,6 +9,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from stud_env.envs.common import (
+    Event,
     ForfeitWarning,
     hand_seed,
     metadata_of,
@@ -71,6 +72,16 @@ class StudVectorEnv(VectorEnv[Observation, Array, Array]):
         self, rules: Any, options: dict[str, Any], form: Form, *seating: Any
     ) -> LearnerTables:
         return LearnerTables(Rules.of(rules, **options), form, *seating)
+
+    @property
+    def events(self) -> list[Event] | None:
+        """For a wrapper that follows the play."""
+        return self._tables.events
+
+    @events.setter
+    def events(self, events: list[Event]) -> None:
+        """Each deal and each move is added to this list from now on."""
+        self._tables.events = events
 
     def action_masks(self) -> Array:
         """[num_envs, 7] booleans: each learner's legal actions."""

@@ -1,12 +1,12 @@
 """Policies at tables."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from stud_env.engine.chance import FOR_ACTION, uniform
-from stud_env.engine.state import NOBODY
+from stud_env.engine.state import NOBODY, NUM_ACTIONS
 from stud_env.hand import Hand
 from stud_env.native.direct import Direct
 from stud_env.native.records import Array
@@ -27,6 +27,12 @@ class ActionBatch(NamedTuple):
     actions: Array
     """[n]"""
 
+    @classmethod
+    def certain(cls, actions: Array | int) -> Self:
+        """One at each table, by players whose probabilities are not known."""
+        actions = np.array(actions, ndmin=1)
+        return cls(np.arange(len(actions)), np.eye(NUM_ACTIONS)[actions], actions)
+
 
 def play_out(
     tables: Tables,
@@ -34,7 +40,7 @@ def play_out(
     seating: Array,
     until: int | None = None,
     among: Array | None = None,
-    moves: list[ActionBatch] | None = None,
+    moves: list[Any] | None = None,
 ) -> None:
     """Let the policies act until every hand is over, waits for the caller, or is on street `until`.
 
@@ -71,11 +77,13 @@ def _draw(tables: Array, answer: Array, mask: Array) -> int:
     return choose(answer[0], roll) if normalise(answer[0], mask, answer[0]) else NOBODY
 
 
-def action_of(policy: CompactPolicy, hand: Hand) -> int:
+def action_of(policy: CompactPolicy, hand: Hand, moves: list[Any] | None = None) -> int:
     """What the policy does for the seat to act, exactly as it would in `play_out`."""
     compact, mask = hand.observe(hand.actor or 0, "compact").values()
     answer = policy.play(compact[None], mask.copy()[None])
     copy = np.array(answer, np.float64, order="C")
     if copy.shape != (1, len(mask)) or (action := _draw.call(hand.records, copy, mask)) == NOBODY:
         checked(answer, mask[None])  # which raises, and says why
+    if moves is not None:
+        moves.append(ActionBatch(np.zeros(1, int), copy, np.array([action])))
     return int(action)

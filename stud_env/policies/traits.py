@@ -10,6 +10,10 @@ from stud_env.policies.protocol import Policy, ask, check_masks
 from stud_env.rules import Rules
 
 
+class OtherGameError(ValueError):
+    """An agent is sound, but was made for another game."""
+
+
 class CompactPolicy(ABC):
     """A Policy that works on compact observations. Calling it takes any form."""
 
@@ -98,7 +102,9 @@ def name_of_policy(policy: object) -> str:
 
 def check_game(agent: str, differences: list[str]) -> None:
     if differences:
-        raise ValueError(f"the agent {agent} was made for other rules: {'; '.join(differences)}")
+        raise OtherGameError(
+            f"the agent {agent} was made for other rules: {'; '.join(differences)}"
+        )
 
 
 def fitted(policy: Policy, rules: Rules) -> Policy:

@@ -29,6 +29,7 @@ KNOWN = {
     "HumanRendering VectorWrapper VectorObservationWrapper VectorRewardWrapper "
     "NormalizeObservation DictInfoToList SyncVectorEnv AsyncVectorEnv NumpyToTorch "
     "ArrayConversion VectorizeTransformObservation",
+    "stud_agents": "SingleWithoutLuck VectorWithoutLuck AECWithoutLuck",
     "pettingzoo": "AECEnv BaseWrapper OrderEnforcingWrapper AssertOutOfBoundsWrapper "
     "TerminateIllegalWrapper CaptureStdoutWrapper",
     "stable_baselines3": "VecEnv VecEnvWrapper DummyVecEnv Monitor VecMonitor VecNormalize "

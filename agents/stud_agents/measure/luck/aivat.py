@@ -12,10 +12,11 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from stud_agents.measure.luck.values import Values, shipped_values
-from stud_env import NUM_ACTIONS, ActionBatch, Array, Hand, Tables
+from stud_env import ActionBatch, Array, Hand, Tables
 
 TABLES_AT_ONCE = 96  # each is copied some fifty times
 OTHER_FIRST_DEALS = 512
+UNUSED_DRAWS = 2**16  # of a hand's seed: no player's choice comes so late
 
 
 def luck_in_play(tables: Tables, moves: Iterable[ActionBatch], values: Values) -> Array:
@@ -49,17 +50,21 @@ def _over_other_cards(tables: Tables, actions: Array, values: Values) -> Array:
     return np.asarray(totals / np.bincount(sources)[:, None])
 
 
+def luck_of_the_deal(tables: Tables, values: Values, others: int) -> Array:
+    """[tables, seats]: the value of hands that have just been dealt, less that of `others` each."""
+    usual = tables.copy(tables.every.repeat(others))
+    draws = np.tile(np.arange(others), len(tables)) + UNUSED_DRAWS
+    usual.deal((usual.roll(usual.every, draws=draws) * 2**53).astype(np.uint64))
+    return np.asarray(values(tables) - values(usual).reshape(len(tables), others, -1).mean(axis=1))
+
+
 def luck_of_the_cards(plays: Iterable[tuple[Hand, Sequence[int]]]) -> Array:
     """[seats], in chips: over hands that are each given as they were dealt, with their actions."""
-    each, rng = [], np.random.default_rng(0)
+    each = []
     for dealt, actions in plays:
         tables, values = Tables(dealt.rules, 1), shipped_values(dealt.rules)
         tables.place(0, dealt)
-        others = tables.copy(tables.every.repeat(OTHER_FIRST_DEALS))
-        others.deal(rng)
-        first = values(tables)[0] - values(others).mean(axis=0)
-        moves = [
-            ActionBatch(tables.every, np.eye(NUM_ACTIONS)[[a]], np.array([a])) for a in actions
-        ]
-        each.append(dealt.rules.small_bet * (first + luck_in_play(tables, moves, values)[0]))
+        first = luck_of_the_deal(tables, values, OTHER_FIRST_DEALS)
+        later = luck_in_play(tables, map(ActionBatch.certain, actions), values)
+        each.append(dealt.rules.small_bet * (first + later)[0])
     return np.asarray(np.sum(each, axis=0))

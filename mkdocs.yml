@@ -45,6 +45,7 @@ nav:
   - Learning:
       - training.md
       - your-algorithm.md
+      - language-models.md
       - benchmark.md
       - integrations.md
       - openspiel.md

@@ -1,40 +1,88 @@
-"""Play a small open language model from Hugging Face, and score it against `yardstick`.
+"""Train a small open language model on the quiz with TRL's GRPO, and score it before and after.
 
-pip install transformers
-python examples/language_model.py [--model google/flan-t5-base] [--hands 200]
+pip install trl
+python examples/language_model.py [--model HuggingFaceTB/SmolLM2-135M-Instruct] [--steps 60]
 """
 
-from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
+import torch
 import tyro
-from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+from datasets import Dataset
+from transformers import AutoModelForCausalLM, AutoTokenizer
+from trl import GRPOConfig, GRPOTrainer
 
 import stud_agents
-from stud_env import text
+from stud_env import Rules, text
+
+# A small model seldom keeps to a format, and GRPO learns nothing until some replies can be read.
+# So we begin the reply for it. A large one should have the rows' own prompts, and room to reason.
+OPENING, TOKENS = "Action:", 6
+GAMES = [Rules(seats, variant) for seats in (2, 6) for variant in ("high", "razz", "hilo")]
 
 
-def replies_of(name: str) -> Callable[[str], str]:
-    """Any function from a prompt to a reply will do, such as a call to a chat service."""
-    tokenizer = AutoTokenizer.from_pretrained(name)
-    model = AutoModelForSeq2SeqLM.from_pretrained(name)
-
-    def language_model(prompt: str) -> str:
-        # FLAN was tuned on lists of options, and has no room for text.system_prompt(rules).
-        offered = prompt.split("End your reply with one of: ")[1].split(".")[0].split("; ")
-        question = "\n- ".join([f"{prompt}\nWhat is your move?\nOPTIONS:", *offered])
-        tokens = tokenizer(question, return_tensors="pt")
-        (reply,) = model.generate(**tokens, max_new_tokens=8)
-        return tokenizer.decode(reply, skip_special_tokens=True)
-
-    return language_model
+def rendered(tokenizer: Any, description: str) -> str:
+    """The system prompt is left out, since it would double the time."""
+    if not tokenizer.chat_template:
+        return f"{description}\n{OPENING}"
+    chat = [{"role": "user", "content": description}]
+    return tokenizer.apply_chat_template(chat, tokenize=False, add_generation_prompt=True) + OPENING
 
 
-def main(model: str = "google/flan-t5-small", hands: int = 200) -> None:
-    player = text.as_policy(replies_of(model))
-    player.memoryless = True  # each prompt stands alone, so it may meet a deal from both seats
-    match = stud_agents.evaluate([player, "yardstick"], hands=hands)
-    print(f"{match.results[0]} msb/hand against yardstick, or {match.raw[0]} with the luck left in")
-    print("Replies:", match.replies[0])
+def reward(completions: list[str], **columns: Any) -> list[float]:
+    return stud_agents.quiz_reward([OPENING + each for each in completions], **columns)
+
+
+def score(model: Any, tokenizer: Any, questions: int) -> str:
+    def language_model(descriptions: list[str]) -> list[str]:
+        prompts = [rendered(tokenizer, each) for each in descriptions]
+        tokens = tokenizer(prompts, padding=True, return_tensors="pt").to(model.device)
+        written = model.generate(**tokens, max_new_tokens=TOKENS, do_sample=False)
+        replies = tokenizer.batch_decode(written[:, tokens.input_ids.shape[1] :])
+        return [OPENING + reply for reply in replies]
+
+    model.eval()
+    found = stud_agents.evaluate_quiz(text.as_policy(language_model, batch_size=8), questions)
+    return f"{found} small bets a decision; replies: {found.replies}"
+
+
+def main(
+    model: str = "HuggingFaceTB/SmolLM2-135M-Instruct",
+    steps: int = 60,
+    questions: int = 500,
+    out: Path = Path("runs/language-model"),
+    seed: int = 0,
+) -> None:
+    """Each step is on two fresh questions, and each score on the test set's first `questions`."""
+    tokenizer = AutoTokenizer.from_pretrained(model, padding_side="left")
+    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+    network = AutoModelForCausalLM.from_pretrained(model, dtype=torch.float32)
+    rows = [
+        row | {"prompt": rendered(tokenizer, row["prompt"][-1]["content"])}
+        for rules in GAMES
+        for row in stud_agents.quiz(rules, 1 + 2 * steps // len(GAMES), seed)
+    ]
+    settings = GRPOConfig(
+        output_dir=str(out),
+        max_steps=steps,
+        num_generations=4,
+        per_device_train_batch_size=8,
+        max_completion_length=TOKENS,
+        learning_rate=2e-5,
+        scale_rewards="none",  # a dear mistake should count for more than a cheap one
+        use_cpu=not torch.cuda.is_available(),
+        bf16=False,
+        gradient_checkpointing=False,
+        save_strategy="no",
+        seed=seed,
+    )
+    dataset = Dataset.from_list(rows).remove_columns("completion")
+    trainer = GRPOTrainer(network, reward, settings, dataset, processing_class=tokenizer)
+    print("Before:", score(network, tokenizer, questions), flush=True)
+    trainer.train()
+    trainer.save_model()
+    print("After:", score(network, tokenizer, questions))
 
 
 if __name__ == "__main__":

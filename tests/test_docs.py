@@ -11,6 +11,7 @@ SLOW_PAGES = (
     "advice",
     "evaluation",
     "integrations",
+    "language-models",
     "ranges",
     "solver",
     "text",

@@ -12,7 +12,8 @@ ROOMS = {
     "staging observation hand tables batch policies ranges match render history text envs "
     "openspiel __init__",
     "stud_agents": "storage settings table_mix features neural tabular search algorithms catalog "
-    "training measure experiments advice terminal chart commands cli __main__ __init__",
+    "training measure quizzes experiments advice terminal chart inspect_tasks "
+    "commands cli __main__ __init__",
 }
 FOLDERS = {"stud_env": ROOT / "stud_env", "stud_agents": ROOT / "agents" / "stud_agents"}
 

@@ -9,6 +9,7 @@ COMMANDS = {
     "train": "Train an agent, by one of our algorithms or your own",
     "eval": "Play agents against each other, and say what each wins",
     "exploit": "Measure what a best response wins from an agent",
+    "quiz": "Write graded decisions, for training language models",
     "sweep": "Train algorithms × settings × seeds, here or on a Ray cluster",
     "play": "Play against agents in the terminal",
     "replay": "Check hand histories against the rules, or step through one",

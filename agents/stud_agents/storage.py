@@ -131,6 +131,7 @@ CONFIG = Format((_config_2, _config_3, _config_4))
 CURVES = Format((_curves_2,))
 SAVED_WORK = Format()
 VALUES = Format()
+QUIZ = Format()
 REPORT = Format()
 SWEEP = Format()
 

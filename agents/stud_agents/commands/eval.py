@@ -10,13 +10,14 @@ from typing import Any
 import tyro
 
 from stud_agents.catalog import YARDSTICK
-from stud_agents.commands.options import STYLE, Game
-from stud_agents.commands.output import print_json, print_table
+from stud_agents.commands.eval_quiz import print_scores
+from stud_agents.commands.options import STYLE, Game, refuse
+from stud_agents.commands.output import print_json, print_replies, print_table
 from stud_agents.experiments import plots
 from stud_agents.experiments.round_robin import round_robin
 from stud_agents.measure.evaluation import Estimator, Evaluation, evaluate, report_card
 from stud_agents.measure.tournaments import evaluate_tournaments
-from stud_env.files import printable
+from stud_agents.quizzes.grading import evaluate_quiz
 
 FRESH = "No deal was repeated, since a player may remember. If it cannot, set memoryless = True."
 
@@ -39,6 +40,10 @@ class Options:
     """Play tournaments, and score by the mean prize."""
     tournaments: int | None = None
     """How many: 2,000, or 16 with a player of text."""
+    quiz: bool = False
+    """Score each agent on the fixed test set of single decisions, and not in a match."""
+    questions: int | None = None
+    """Only the first so many of its 2,000."""
     seed: int = 0
     round_robin: bool = False
     """Play each agent against each other one, and not all at one table."""
@@ -58,11 +63,6 @@ class Options:
     def of_a_match(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("hands", "precision", "estimator", "seed")}
 
-    def refuse(self, names: str, beside: str) -> None:
-        for name in names.split():
-            if getattr(self, name) != getattr(Options, name):
-                raise ValueError(f"--{name.replace('_', '-')} does not go with {beside}")
-
 
 def main(arguments: list[str]) -> int:
     options = tyro.cli(Options, prog="stud eval", args=arguments, config=STYLE)
@@ -79,6 +79,9 @@ def main(arguments: list[str]) -> int:
 
 
 def _run(options: Options) -> None:
+    if options.quiz or options.questions is not None:
+        _quiz(options)
+        return
     if options.tournament or options.tournaments is not None:
         _tournaments(options)
         return
@@ -92,9 +95,17 @@ def _run(options: Options) -> None:
         (_report_card if len(options.agents) == 1 and not options.among else _match)(options)
 
 
+def _quiz(options: Options) -> None:
+    of_matches = "hands precision among estimator tournament tournaments seed round_robin"
+    refuse(options, f"{of_matches} plot save ray_address config", "--quiz")
+    part = options.game.of_the_test_set()
+    scores = [evaluate_quiz(agent, options.questions, **part) for agent in options.agents]
+    print_scores(scores, options.json)
+
+
 def _tournaments(options: Options) -> None:
-    options.refuse(
-        "hands precision among estimator round_robin plot save ray_address", "--tournament"
+    refuse(
+        options, "hands precision among estimator round_robin plot save ray_address", "--tournament"
     )
     rules = options.game.rules(options.agents, len(options.agents), options.config)
     played = evaluate_tournaments(
@@ -144,11 +155,7 @@ def _print_notes(matches: Collection[Evaluation]) -> None:
         for result, replies in zip(match.results, match.replies, strict=True):
             totals[result.agent].update(replies)
     for agent, replies in totals.items():
-        if replies:
-            print(
-                f"Of {replies['given']:,} replies by {printable(agent)}, {replies['unreadable']:,} "
-                f"could not be read, and it forfeited {replies['forfeits']:,} hands."
-            )
+        print_replies(agent, replies, "hands")
 
 
 def _played(match: Evaluation) -> str:
@@ -156,7 +163,7 @@ def _played(match: Evaluation) -> str:
 
 
 def _report_card(options: Options) -> None:
-    options.refuse("save", "one agent's report card")
+    refuse(options, "save", "one agent's report card")
     (agent,), rules = options.agents, options.game.rules(options.agents, 2, options.config)
     card = report_card(agent, rules, **options.of_a_match)
     won = [replace(match.results[0], agent=opponent) for opponent, match in card.items()]
@@ -174,7 +181,7 @@ def _report_card(options: Options) -> None:
 
 
 def _round_robin(options: Options) -> None:
-    options.refuse("save among", "--round-robin")
+    refuse(options, "save among", "--round-robin")
     agents, rules = options.agents, options.game.rules(options.agents, 2, options.config)
     matches = round_robin(agents, rules, **options.of_a_match, ray_address=options.ray_address)
     grid = {pair[::-1]: match.results[1] for pair, match in matches.items()}

@@ -47,6 +47,12 @@ class Game:
             given |= {k: v for k, v in asdict(Rules.card_room()).items() if v != clean[k]}
         return given
 
+    def of_the_test_set(self) -> dict[str, Any]:
+        """The part of the quiz's test set that these flags choose."""
+        if self.options().keys() - {"variant", "num_players"}:
+            raise ValueError("the test set's games are fixed: choose by --variant and --players")
+        return {"variant": self.variant, "players": self.num_players}
+
     def rules(self, agents: Sequence[str], seats: int, config: str | None = None) -> Rules:
         """The flags, over the config's rules, over the game that the agents bring."""
         return rules_for(agents, seats, **_rules_in(config) | self.options())
@@ -62,3 +68,10 @@ def _rules_in(source: str | None) -> dict[str, Any]:
     else:
         refuse_unknown("config key", config, ("rules", "format"))
     return Rules.checked_fields(config.get("rules", {}))
+
+
+def refuse(options: Any, names: str, beside: str) -> None:
+    """Raise a ValueError if any of the named options was given."""
+    for name in names.split():
+        if getattr(options, name) != getattr(type(options), name):
+            raise ValueError(f"--{name.replace('_', '-')} does not go with {beside}")

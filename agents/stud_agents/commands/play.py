@@ -6,8 +6,8 @@ from typing import Annotated
 
 import tyro
 
-from stud_agents.commands.options import STYLE, Game
-from stud_agents.terminal import play
+from stud_agents.commands.options import STYLE, Game, refuse
+from stud_agents.terminal import play, take_quiz
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,10 @@ class Options:
     """The stakes rise, and a seat that runs out of chips is out."""
     hands: int | None = None
     """Leave after this many hands."""
+    quiz: bool = False
+    """Answer single decisions from the test set, and see each action's value after."""
+    questions: int | None = None
+    """Leave after this many of those."""
     seed: int | None = None
     """The same seed deals the same cards."""
     coach: str | None = None
@@ -35,6 +39,12 @@ class Options:
 
 def main(arguments: list[str]) -> int:
     options = tyro.cli(Options, args=arguments, prog="stud play", config=STYLE)
+    if options.quiz or options.questions is not None:
+        if options.agents:
+            raise ValueError("the quiz's opponent is always yardstick, so name no agent")
+        refuse(options, "tournament hands coach out config", "--quiz")
+        take_quiz(options.questions, **options.game.of_the_test_set(), seed=options.seed)
+        return 0
     rules = options.game.rules(options.agents, len(options.agents) + 1, options.config)
     play(
         options.agents,

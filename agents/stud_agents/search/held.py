@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from stud_agents.search.tree import Tree
-from stud_env import Array, Range
+from stud_env import Array, Range, Rules
 from stud_env.ranges import River, numbers_of, strengths
 
 # A holding with less than a certain share of its range is asked about only now and then, and counts
@@ -66,9 +66,8 @@ class Rivers:
             return Held(self.of_sets.holdings, river.holdings[None], weights, rare)
         draws = sampling.draws
         scored = max(round(SCORING_SHARE * draws), 1) if sampling.split else draws
-        # Evenly spaced draws, in order of strength, are far steadier than free ones.
-        (high,), (low,) = strengths(tree.rules.variant, tree.boards[:1, player], river.holdings)
-        order, totals = np.lexsort((low, high, low >> 17)), weights.sum(axis=1, keepdims=True)
+        order = _by_strength(tree.rules, tree.boards[0, player], river.holdings)
+        totals = weights.sum(axis=1, keepdims=True)
         starts = (sampling.rng.random((tree.roots, 1)) for _ in range(2))
         marks = np.hstack([(np.arange(n) + next(starts)) / n for n in (draws - scored, scored)])
         places = list(map(np.searchsorted, weights[:, order].cumsum(axis=1), marks * totals))
@@ -81,3 +80,17 @@ class Rivers:
             choosing=~scores * draws / max(draws - scored, 1),
             scoring=scores * draws / scored,
         )
+
+
+def thinned(own: Range, draws: int, rng: np.random.Generator) -> Range:
+    """A range on the river that has only so many holdings, and on average the same weights."""
+    order = _by_strength(own.hand.rules, own.board, own.holdings)
+    marks = (np.arange(draws) + rng.random()) / draws
+    drawn = order.take(own.probabilities[order].cumsum().searchsorted(marks), mode="clip")
+    return own.weighted(np.bincount(drawn, minlength=len(order)))
+
+
+def _by_strength(rules: Rules, board: int, holdings: Array) -> Array:
+    """Evenly spaced draws, in this order, are far steadier than free ones."""
+    (high,), (low,) = strengths(rules.variant, np.array([board]), holdings)
+    return np.lexsort((low, high, low >> 17))

@@ -17,6 +17,7 @@ from stud_env import (
     PublicState,
     Range,
     Rules,
+    Tables,
     ask,
     compact_policy,
     decode,
@@ -26,6 +27,7 @@ from stud_env.cards import NAMES, parse_cards
 from stud_env.ranges import dealt_from, observations_with, weight_of_meeting
 
 DEALS_AT_ONCE = 2000  # a table takes 6 kB
+OTHER_SHOWDOWNS = 8  # for each deal, to find what is usual
 MOST_DECISIONS = 64  # on one street, for lining up the players' draws
 
 
@@ -138,6 +140,7 @@ def action_values(
     actions: Sequence[Action] | Array | None = None,
     plays_on: CompactPolicy | None = None,
     rivers: int | None = None,
+    steadied: bool = False,
 ) -> Array:
     """[actions, samples]: what the seat wins from here on after each action, in small bets.
 
@@ -152,6 +155,8 @@ def action_values(
         actions: Those to value. By default, all that are legal.
         plays_on: Who plays the rest of those deals for the seat itself, in the blueprint's place.
         rivers: On sixth street, ask about only so many of the rival's river holdings.
+        steadied: Take the luck of the showdown out of each deal, as a control variate. That costs a
+            quarter more, and in a large pot it removes most of the variance.
     """
     actions = np.array(position.actions if actions is None else actions)
     if position.exact:
@@ -161,7 +166,12 @@ def action_values(
     (rows,) = np.nonzero(actions != Action.FOLD)
     for start in range(0, samples, DEALS_AT_ONCE):
         count = min(DEALS_AT_ONCE, samples - start)
-        played = _played_out(position, actions[rows], count, rng, plays_on)
+        dealt = _dealt(position, count, rng)
+        luck = _showdown_luck(position, dealt, rng) if steadied else np.zeros(count)
+        played = _played_out(position, dealt, actions[rows], plays_on)
+        if luck.any():
+            slopes = (played - played.mean(axis=1, keepdims=True)) @ luck / (luck @ luck)
+            played -= slopes[:, None] * luck
         values[rows, start : start + count] = played
     return values
 
@@ -174,17 +184,29 @@ def _summed(position: Position, actions: Array, sampling: Sampling | None) -> Ar
     return np.where(actions == Action.FOLD, 0, net + put_in / state.rules.small_bet)
 
 
+def _dealt(position: Position, deals: int, rng: np.random.Generator) -> Tables:
+    ranges = [position.own, *position.rivals_as_seen, *position.discards]
+    return dealt_from(position.state, ranges, deals, rng)
+
+
+def _showdown_luck(position: Position, dealt: Tables, rng: np.random.Generator) -> Array:
+    """[deals]: what the seat wins if all call to the end, less the same in some other deals."""
+
+    def won(tables: Tables) -> Array:
+        seating = np.zeros((len(tables), rules.num_players), int)
+        play_out(tables, [compact_policy("call", rules)], seating)
+        return tables.rewards()[:, position.own.seat]
+
+    rules, others = dealt.rules, _dealt(position, OTHER_SHOWDOWNS * len(dealt), rng)
+    usual = won(others).reshape(len(dealt), -1).mean(axis=1)
+    return np.asarray(won(dealt.copy(dealt.every)) - usual)
+
+
 def _played_out(
-    position: Position,
-    actions: Array,
-    deals: int,
-    rng: np.random.Generator,
-    plays_on: CompactPolicy | None,
+    position: Position, dealt: Tables, actions: Array, plays_on: CompactPolicy | None
 ) -> Array:
     state, seat, blueprint = position.state, position.own.seat, position.agent.blueprint
-    dealt = dealt_from(
-        state, [position.own, *position.rivals_as_seen, *position.discards], deals, rng
-    )
+    deals = len(dealt)
     before = dealt.rewards()[0, seat]
     tables = dealt if len(actions) == 1 else dealt.copy(dealt.every.repeat(len(actions)))
     tables.act(tables.every, np.tile(actions, deals))

@@ -33,6 +33,14 @@ def keyboard() -> Iterator[Iterator[str]]:
             termios.tcsetattr(terminal, termios.TCSAFLUSH, settings)
 
 
+def read_key(keys: Iterator[str]) -> str:
+    """The next, in lower case. "q" raises an EOFError, as the end of the input does."""
+    key = next(keys, "q").lower()
+    if key == "q":
+        raise EOFError
+    return key
+
+
 def _console_keys(read: Callable[[], str]) -> Iterator[str]:
     """On Windows, an arrow or a function key is a prefix and then a letter."""
     while (key := read()) not in (_CTRL_C, _CTRL_D):

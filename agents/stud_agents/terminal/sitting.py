@@ -17,7 +17,7 @@ from stud_agents.advice.advising import advise
 from stud_agents.catalog import rules_for, strongest_agent
 from stud_agents.measure.luck.aivat import luck_of_the_cards
 from stud_agents.terminal import screen
-from stud_agents.terminal.keyboard import keyboard
+from stud_agents.terminal.keyboard import keyboard, read_key
 from stud_env import BY_CALLER, Action, Agent, Hand, Match, Rules, Terms
 from stud_env.files import printable
 from stud_env.history import write_hands
@@ -56,7 +56,7 @@ def play(
                 break
             if sys.stdin.isatty():
                 game.console.print(screen.menu({"any key": "next hand", "q": "quit"}))
-                _read(keys)
+                read_key(keys)
             game.deal()
     if place := match.places[HERO]:
         game.say(f"\nYou finish in place {place}, for {match.rewards[HERO]:.0%} of the prizes.")
@@ -150,7 +150,7 @@ class Sitting:
         labels = {key: choice.label for key, choice in choices.items()}
         while True:
             self.console.print(screen.menu(labels | {"h": "hint", "q": "quit"}))
-            key = _read(keys)
+            key = read_key(keys)
             if key in choices:
                 self.say("")
                 return choices[key].action
@@ -158,13 +158,6 @@ class Sitting:
                 self._hint(hand)
             else:
                 self.say(f"{key!a} is not one of the keys.", "yellow")
-
-
-def _read(keys: Iterator[str]) -> str:
-    key = next(keys, "q").lower()
-    if key == "q":
-        raise EOFError
-    return key
 
 
 def _short(agent: Agent) -> str:

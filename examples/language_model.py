@@ -1,7 +1,7 @@
 """Train a small open language model on the quiz with TRL's GRPO, and score it before and after.
 
 pip install trl
-python examples/language_model.py [--model HuggingFaceTB/SmolLM2-135M-Instruct] [--steps 60]
+python examples/language_model.py [--model HuggingFaceTB/SmolLM2-135M-Instruct] [--steps 100]
 """
 
 from pathlib import Path
@@ -49,25 +49,29 @@ def score(model: Any, tokenizer: Any, questions: int) -> str:
 
 def main(
     model: str = "HuggingFaceTB/SmolLM2-135M-Instruct",
-    steps: int = 60,
+    steps: int = 100,
     questions: int = 500,
     out: Path = Path("runs/language-model"),
     seed: int = 0,
 ) -> None:
-    """Each step is on two fresh questions, and each score on the test set's first `questions`."""
+    """Each step is on a fresh question, and each score on the test set's first `questions`."""
     tokenizer = AutoTokenizer.from_pretrained(model, padding_side="left")
     tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
-    network = AutoModelForCausalLM.from_pretrained(model, dtype=torch.float32)
+    # On an ARM processor, these two choices halve the time.
+    torch.set_float32_matmul_precision("medium")
+    network = AutoModelForCausalLM.from_pretrained(
+        model, dtype=torch.float32, attn_implementation="eager"
+    )
     rows = [
         row | {"prompt": rendered(tokenizer, row["prompt"][-1]["content"])}
         for rules in GAMES
-        for row in stud_agents.quiz(rules, 1 + 2 * steps // len(GAMES), seed)
+        for row in stud_agents.quiz(rules, 1 + steps // len(GAMES), seed)
     ]
     settings = GRPOConfig(
         output_dir=str(out),
         max_steps=steps,
         num_generations=4,
-        per_device_train_batch_size=8,
+        per_device_train_batch_size=4,  # one question's replies, so nothing is padded
         max_completion_length=TOKENS,
         learning_rate=2e-5,
         scale_rewards="none",  # a dear mistake should count for more than a cheap one

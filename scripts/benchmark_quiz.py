@@ -1,6 +1,7 @@
-"""The quiz and `without_luck`: order, calls needed, precision and speed. A quarter of an hour."""
+"""The quiz and `without_luck`: order, calls needed, precision and speed. Twenty minutes."""
 
 import time
+from itertools import pairwise
 
 import gymnasium
 import numpy as np
@@ -20,6 +21,11 @@ TABLES = Rules(), Rules(6)
 def order(name: str) -> str:
     won = (stud_agents.evaluate([name, "yardstick"], rules).results[0] for rules in TABLES)
     return f"| `{name}` | {stud_agents.evaluate_quiz(name)} | {' | '.join(map(str, won))} |"
+
+
+def head_to_head(pair: tuple[str, str]) -> str:
+    won = (stud_agents.evaluate(pair, rules).results[0] for rules in TABLES)
+    return f"| `{pair[0]}` against `{pair[1]}` | {' | '.join(map(str, won))} |"
 
 
 def calls_to_tell_apart(pair: tuple[str, str], hands: int = 4000) -> str:
@@ -69,7 +75,7 @@ def speed(rules: Rules, count: int = 600) -> str:
     return f"{rules}: {written / (time.perf_counter() - began):.1f} a second, {THREADS.get()} cores"
 
 
-def rewards(name: str, rules: Rules, tables: int = 500, rounds: int = 40) -> str:
+def rewards(name: str, rules: Rules, tables: int = 500, rounds: int = 200) -> str:
     made = gymnasium.make_vec(
         "stud_env:SevenCardStud-v0",
         tables,
@@ -105,6 +111,8 @@ if __name__ == "__main__":
     print(errors(), flush=True)
     for name in AGENTS:
         print(order(name), flush=True)
+    for pair in pairwise(AGENTS):
+        print(head_to_head(pair), flush=True)
     for pair in ("blueprint", "heuristic"), ("blueprint", "ppo"):
         print(calls_to_tell_apart(pair), flush=True)
     for name in *AGENTS, "raise":

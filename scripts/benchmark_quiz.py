@@ -18,14 +18,14 @@ AGENTS = "blueprint", "heuristic", "call", "random"
 TABLES = Rules(), Rules(6)
 
 
+def winnings(name: str, rival: str) -> str:
+    """A cell for each of the TABLES."""
+    won = (stud_agents.evaluate([name, rival], rules).results[0] for rules in TABLES)
+    return " | ".join(map(str, won))
+
+
 def order(name: str) -> str:
-    won = (stud_agents.evaluate([name, "yardstick"], rules).results[0] for rules in TABLES)
-    return f"| `{name}` | {stud_agents.evaluate_quiz(name)} | {' | '.join(map(str, won))} |"
-
-
-def head_to_head(pair: tuple[str, str]) -> str:
-    won = (stud_agents.evaluate(pair, rules).results[0] for rules in TABLES)
-    return f"| `{pair[0]}` against `{pair[1]}` | {' | '.join(map(str, won))} |"
+    return f"| `{name}` | {stud_agents.evaluate_quiz(name)} | {winnings(name, 'yardstick')} |"
 
 
 def calls_to_tell_apart(pair: tuple[str, str], hands: int = 4000) -> str:
@@ -111,8 +111,8 @@ if __name__ == "__main__":
     print(errors(), flush=True)
     for name in AGENTS:
         print(order(name), flush=True)
-    for pair in pairwise(AGENTS):
-        print(head_to_head(pair), flush=True)
+    for name, rival in pairwise(AGENTS):
+        print(f"| `{name}` against `{rival}` | {winnings(name, rival)} |", flush=True)
     for pair in ("blueprint", "heuristic"), ("blueprint", "ppo"):
         print(calls_to_tell_apart(pair), flush=True)
     for name in *AGENTS, "raise":

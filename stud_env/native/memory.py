@@ -23,7 +23,9 @@ def _type_on_stack(context: Any) -> Any:
 
 @lower_builtin(on_stack, types.DType)  # type: ignore[untyped-decorator]
 def _lower_on_stack(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    memory = cgutils.alloca_once(builder, context.get_data_type(signature.return_type))
+    # Numba's `alloca_once` stores a zero for each byte, which LLVM takes half a minute to merge.
+    with builder.goto_entry_block():
+        memory = builder.alloca(context.get_data_type(signature.return_type))
     memory.align = 16
     cgutils.memset(builder, memory, ir.IntType(64)(signature.return_type.size), 0)
     return memory

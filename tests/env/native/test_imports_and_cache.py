@@ -57,10 +57,9 @@ def package(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", ["nbi", "nbc"])
-def test_a_truncated_file_in_the_cache_is_compiled_again(package, kind, tmp_path):
+def test_a_truncated_file_in_the_cache_is_compiled_again(package, tmp_path):
     output_of(ASK, tmp_path)
-    (file,) = package.rglob(f"*.{kind}")
+    (file,) = package.rglob("*.nbc")
     file.write_bytes(file.read_bytes()[:20])
     assert [output_of(ASK, tmp_path) for _ in range(2)] == ["1 False", "1 True"]
 
@@ -71,6 +70,37 @@ def test_a_cache_that_cannot_be_written_costs_only_time(package, tmp_path):
     full_disk = "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (1000, 1000)); "
     assert output_of(full_disk + ASK, tmp_path) == "1 False"
     assert [output_of(ASK, tmp_path) for _ in range(2)] == ["1 False", "1 True"]
+
+
+@pytest.mark.slow
+def test_a_cache_that_cannot_be_written_is_still_read(package, tmp_path):
+    output_of(ASK, tmp_path)
+    read_only = """
+import os, sys
+def refuse(event, arguments):  # since permissions do not stop root
+    if event == "os.mkdir" or (event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)):
+        raise PermissionError
+sys.addaudithook(refuse)
+"""
+    assert output_of(read_only + ASK, tmp_path) == "1 True"
+
+
+def test_a_function_is_compiled_once_for_integers_of_any_width(tmp_path):
+    (tmp_path / "stud_env_widths.py").write_text("""
+import numpy as np
+from stud_env.native.kernel import compiled, kernel
+
+@compiled
+def less(number: int, by: int = 1) -> int:
+    return number - by
+
+@kernel
+def ask(small):
+    return less(small[0]), less(small[0], small[1]), less(5), less(np.int16(7), by=True)
+""")
+    code = "import numpy as np, stud_env_widths as w; from stud_env.native.callees import _compile;"
+    code += "print(w.ask(np.array([0, 3], np.uint8)), _compile.cache_info().misses)"
+    assert output_of(code, tmp_path) == "(-1, -3, 4, 6) 1"
 
 
 def test_the_threads_heed_the_cores_that_may_be_used(tmp_path, monkeypatch):

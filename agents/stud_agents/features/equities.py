@@ -104,3 +104,27 @@ def describe_equities(out: FeatureWriter, of: Outlooks, game: Table) -> None:
     for _ in range(3):
         write_ramps(out, share_against(of.own, of.rival, game), 6)
         join(of.rival, of.rival, game)
+
+
+@compiled
+def describe_rivals(
+    out: FeatureWriter, of: Outlooks, game: Table, info: InfoState
+) -> tuple[int, float]:
+    """How the rivals rate their hands. Returns the most hopeful, and seat 0's equity among all."""
+    foresee_own(of, game, info)
+    best, first, second, third, against_best = 1, 0.0, 0.0, 0.0, 1.0
+    for seat in range(1, game.seats):
+        if has(info.live, seat):
+            foresee(of.other, of.draws, game, info.known[seat] | info.common, info.unseen)
+            join(of.field, of.other, game)
+            hopes = min(share_against(of.other, of.own_board, game), 1.0)
+            if hopes >= first:
+                best, against_best = seat, share_against(of.own, of.other, game)
+            third, second = max(third, min(second, hopes)), max(second, min(first, hopes))
+            first = max(first, hopes)
+    describe_halves(out, of.own, of.field, game)
+    write_ramps(out, against_best, 4)
+    describe_share(out, first, 10)
+    write_ramps(out, second, 3)
+    write_ramps(out, third, 3)
+    return best, share_against(of.own, of.field, game)

@@ -5,25 +5,17 @@ from typing import Any
 import numpy as np
 
 from stud_agents.features.cards import describe_cards, describe_share
-from stud_agents.features.equities import OUTLOOKS, Outlooks
-from stud_agents.features.hidden import describe as describe_hidden
 from stud_agents.features.outlook import foresee, share_against
 from stud_agents.features.table import (
     describe_betting,
     describe_chips,
     describe_field,
     describe_pot,
-    describe_stakes,
     has_acted,
     main_rival,
 )
-from stud_agents.features.writer import (
-    FEATURE_WRITER,
-    FeatureWriter,
-    copy_out,
-    write,
-    write_ramps,
-)
+from stud_agents.features.version_3 import SCRATCH, Scratch3, describe_hidden, describe_stakes
+from stud_agents.features.writer import copy_out, write, write_ramps
 from stud_env import Array, Rules
 from stud_env.engine.state import Table
 from stud_env.native.kernel import compiled, kernel
@@ -33,9 +25,11 @@ from stud_env.observation.info_state import INFO_STATE, InfoState, read, read_ro
 
 
 @compiled
-def describe(out: FeatureWriter, of: Outlooks, game: Table, info: InfoState) -> float:
+def describe(scratch: Scratch3, game: Table, info: InfoState) -> float:
     """Who is ahead, who seems to be, and what is at stake. Returns seat 0's equity."""
-    equity, rival = describe_hidden(out, of, game, info, 3), main_rival(game, info)
+    out, of = scratch.out, scratch.outlooks
+    out.length = 0
+    equity, rival = describe_hidden(scratch, game, info), main_rival(game, info)
     foresee(of.rival, of.draws, game, info.board[rival] | info.common, info.unseen)
     describe_share(out, min(share_against(of.own, of.rival, game), 1.0), 10)
     write_ramps(out, share_against(of.own_board, of.rival, game), 6)
@@ -55,12 +49,13 @@ def describe(out: FeatureWriter, of: Outlooks, game: Table, info: InfoState) -> 
 @kernel
 def _describe(start: int, stop: int, states: Array, game: Array, at: Array, *rest: Any) -> bool:
     acting, features, equities, length = rest
-    info, outlooks, out = on_stack(INFO_STATE), on_stack(OUTLOOKS), on_stack(FEATURE_WRITER)
+    info, scratch = on_stack(INFO_STATE), on_stack(SCRATCH)
+    out = scratch.out
     out.ranks = at[0].ranks
     for row in range(start, stop):
         if not read(states[row], game[0], at[0], info):
             return False
-        equities[row] = describe(out, outlooks, game[0], info)
+        equities[row] = describe(scratch, game[0], info)
         write(out, acting[row])
         copy_out(out, features[row])
     length[0] = out.length

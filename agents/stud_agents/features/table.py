@@ -6,7 +6,6 @@ from stud_agents.features.cards import describe_cards, longest_suit
 from stud_agents.features.writer import FeatureWriter, write, write_ramps, write_rank, write_ranks
 from stud_env.engine.ranking import (
     ACE_TO_EIGHT,
-    ONE_OF_EACH_SUIT,
     PAIR,
     ace_low,
     rank_counts,
@@ -61,18 +60,6 @@ def describe_seat(out: FeatureWriter, game: Table, info: InfoState, seat: int, u
     write(out, rank_counts(hole)[0] & door_rank != 0)
     for street in range(3, game.last_street + 1):
         describe_betting(out, info, seat, street)
-
-
-@compiled
-def describe_upcards(out: FeatureWriter, game: Table, info: InfoState, seat: int) -> None:
-    """How suited a board was on the earlier streets, and how live its first and last ranks are."""
-    early = card_in(info, game, seat, DOOR_SLOT)
-    for slot in DOOR_SLOT + 1, DOOR_SLOT + 2:
-        early |= card_in(info, game, seat, slot) if slot < info.street else 0
-        write(out, (count(ranks_of_suit(early, longest_suit(early))) - 1) / (slot - DOOR_SLOT))
-    for slot in DOOR_SLOT, min(info.street, 6) - 1:
-        rank = rank_counts(card_in(info, game, seat, slot))[0]
-        write(out, count(info.unseen & rank * ONE_OF_EACH_SUIT) / 3)
 
 
 @compiled
@@ -149,15 +136,6 @@ def describe_chips(out: FeatureWriter, game: Table, info: InfoState, rival: int)
         below = depth
     write(out, 1 - behind / 2)
     write(out, 1 - info.stacks[rival] / big_bet / 2)
-
-
-@compiled
-def describe_stakes(out: FeatureWriter, game: Table, info: InfoState) -> None:
-    """Larger antes, big bets and caps than `describe_chips` tells apart."""
-    write(out, game.chips[0].ante / game.small_bet)
-    write(out, game.big_bet / game.small_bet - 2)
-    write(out, (game.max_raises - 3) / 3)
-    write(out, (wagers_this_street(game, info) - 4) / 3)
 
 
 @compiled

@@ -1,6 +1,6 @@
 """Public states, and weights over the down cards that a seat may hold in them."""
 
-from stud_env.ranges.deals import dealt_from, deck_lasts, returning_cards
+from stud_env.ranges.deals import deck_lasts, returning_cards
 from stud_env.ranges.hand_classes import hand_classes
 from stud_env.ranges.holdings import (
     as_sets,
@@ -10,7 +10,7 @@ from stud_env.ranges.holdings import (
     numbers_of,
     observations_with,
 )
-from stud_env.ranges.public_state import PublicState
+from stud_env.ranges.public_state import PublicState, dealt_from
 from stud_env.ranges.public_tables import PublicTables
 from stud_env.ranges.range import Range, weight_of_meeting
 from stud_env.ranges.river import River

@@ -1,7 +1,7 @@
 """Hands whose down cards are drawn from ranges, and whose other cards the engine deals."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import numpy as np
 
@@ -22,12 +22,19 @@ from stud_env.native.records import Array
 from stud_env.native.sets import has, only
 from stud_env.policies.equity import share_of_pot
 from stud_env.ranges.joint import draw_holdings
-from stud_env.rules import Action, whole_number
-from stud_env.tables import MAX_TABLES, Tables, fresh_seeds
+from stud_env.rules import Action
+from stud_env.tables import Tables, fresh_seeds
 
-if TYPE_CHECKING:
-    from stud_env.ranges.public_state import PublicState
-    from stud_env.ranges.range import Range
+
+class Weighted(Protocol):
+    """What a deal needs of a `Range`."""
+
+    @property
+    def seat(self) -> int: ...
+    @property
+    def holdings(self) -> Array: ...
+    @property
+    def probabilities(self) -> Array: ...
 
 
 def returning_cards(hand: Hand, seat: int) -> list[int]:
@@ -49,7 +56,7 @@ def deck_lasts(hand: Hand) -> bool:
 
 
 def _table_and_cards(
-    hand: Hand, ranges: Sequence["Range"], samples: int, rng: np.random.Generator
+    hand: Hand, ranges: Sequence[Weighted], samples: int, rng: np.random.Generator
 ) -> tuple[Tables, Array]:
     """The hand with nothing settled about the cards to come, and [samples, seats, slots] for it."""
     tables, table, slots = Tables(hand.rules, 1), hand.table, np.arange(SLOTS)
@@ -68,12 +75,11 @@ def _table_and_cards(
     return tables, cards
 
 
-def dealt_from(
-    state: "PublicState", ranges: Sequence["Range"], samples: int, rng: np.random.Generator
+def dealt_again(
+    hand: Hand, ranges: Sequence[Weighted], samples: int, rng: np.random.Generator
 ) -> Tables:
-    """`samples` hands that can be played on, with down cards drawn jointly from the ranges."""
-    samples = whole_number("samples", samples, 1, MAX_TABLES)
-    table, cards = _table_and_cards(state.hand, ranges, samples, rng)
+    """Copies of the hand, each with its own down cards and cards to come."""
+    table, cards = _table_and_cards(hand, ranges, samples, rng)
     tables = table.copy(np.zeros(samples, np.int64))
     tables.records["cards"] = cards
     tables.records["seed"], tables.records["shuffle"] = (fresh_seeds(rng, samples) for _ in "ab")
@@ -104,9 +110,11 @@ def _run_out(tables: Array, cards: Array, seeds: Array, seats: Array, *out: Arra
         shares[row] = share_of_pot(table, only(len(seats)) - 1, hands, common_cards(table))
 
 
-def shares_of_the_pot(ranges: Sequence["Range"], samples: int, rng: np.random.Generator) -> Array:
+def shares_of_the_pot(
+    hand: Hand, ranges: Sequence[Weighted], samples: int, rng: np.random.Generator
+) -> Array:
     """[samples]: what the first range gets in each deal, if nobody folds."""
-    table, cards = _table_and_cards(ranges[0].hand, ranges, samples, rng)
+    table, cards = _table_and_cards(hand, ranges, samples, rng)
     seats, shares = np.array([own.seat for own in ranges]), np.empty(samples)
     records = table.copy(np.zeros(2, np.int64)).records
     _run_out(records, cards, fresh_seeds(rng, samples), seats, np.zeros(8, np.int64), shares)

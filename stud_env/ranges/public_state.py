@@ -15,7 +15,7 @@ from stud_env.native.records import Array
 from stud_env.native.sets import has
 from stud_env.observation import Form, Layout, decode
 from stud_env.policies.loading import Agent, compact_policy
-from stud_env.ranges.deals import returning_cards
+from stud_env.ranges.deals import dealt_again, returning_cards
 from stud_env.ranges.holdings import (
     ask_about,
     holdings_of,
@@ -24,8 +24,9 @@ from stud_env.ranges.holdings import (
 )
 from stud_env.ranges.range import Range
 from stud_env.ranges.river import River
-from stud_env.rules import Action, Rules
+from stud_env.rules import Action, Rules, whole_number
 from stud_env.staging import Room
+from stud_env.tables import MAX_TABLES, Tables
 
 _IRREGULAR = "this hand cannot be dealt again from what is public, as after an irregularity"
 
@@ -183,3 +184,10 @@ class PublicState:
             sums = np.bincount(numbers_of(holdings, self.unseen), weights)
             return Range(self.hand, seat, merged, sums, self.unseen)
         return Range(self.hand, seat, holdings, weights, self.unseen)
+
+
+def dealt_from(
+    state: PublicState, ranges: Sequence[Range], samples: int, rng: np.random.Generator
+) -> Tables:
+    """`samples` hands that can be played on, with down cards drawn jointly from the ranges."""
+    return dealt_again(state.hand, ranges, whole_number("samples", samples, 1, MAX_TABLES), rng)

@@ -126,7 +126,8 @@ class Range:
         samples, rng = whole_number("samples", samples, 1, 10**8), np.random.default_rng(seed)
         means, sizes = [], []
         for start in range(0, samples, DEALS_AT_ONCE):
-            shares = shares_of_the_pot([self, *others], min(DEALS_AT_ONCE, samples - start), rng)
+            deals = min(DEALS_AT_ONCE, samples - start)
+            shares = shares_of_the_pot(self.hand, [self, *others], deals, rng)
             for batch in np.array_split(shares, min(BATCHES, len(shares))):
                 means.append(batch.mean())
                 sizes.append(len(batch))

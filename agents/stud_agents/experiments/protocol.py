@@ -1,15 +1,8 @@
 """Version 1 of the benchmark's protocol, which docs/benchmark.md states."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
-
 from stud_agents.experiments.sweep_plans import GAMES
 from stud_agents.training.recipes import Recipe
 from stud_env import Rules
-
-if TYPE_CHECKING:
-    from stud_agents.experiments.curves import Curve
 
 VERSION = 1
 DECISIONS, SEEDS, HANDS = 10_000_000, range(5), 50_000
@@ -25,16 +18,3 @@ def follows_protocol(recipe: Recipe, decisions: int, uses_model: bool) -> bool:
     budget = settings.decisions == DECISIONS <= decisions
     alone = not (recipe.opponent or recipe.start_from)
     return rules in RULES and settings.seed in SEEDS and scored and charged and budget and alone
-
-
-def heading(trained: Sequence["Curve"]) -> str:
-    """Whether these curves are the benchmark's, in words."""
-    cells = defaultdict[str, set[tuple[str, int]]](set)
-    for curve in trained:
-        cells[curve.name] |= {(curve.game, curve.seed)} if curve.origin.protocol else set()
-    if all(len(own) == len(RULES) * len(SEEDS) for own in cells.values()):
-        return f"The stud-env benchmark, version {VERSION}"
-    return (
-        f"A quick look, and NOT the benchmark, which takes {DECISIONS:,} decisions "
-        f"on each of {len(SEEDS)} seeds in each of {len(RULES)} games"
-    )

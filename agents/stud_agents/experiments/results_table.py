@@ -11,6 +11,7 @@ from tabulate import tabulate
 
 from stud_agents.algorithms.finding import ALGORITHMS
 from stud_agents.experiments.curves import Clock, Curve
+from stud_agents.experiments.protocol import DECISIONS, RULES, SEEDS, VERSION
 from stud_agents.measure.evaluation import evaluate
 from stud_agents.measure.exploitability.exact import exploitability
 from stud_agents.measure.intervals import ci95, plus_minus
@@ -23,6 +24,19 @@ Seeds = Sequence[Curve]  # of one algorithm with one choice of settings
 
 RANDOM_HANDS = 100_000
 ALIKE = 1.1  # budgets within this ratio are the same one, overrun by a last iteration
+
+
+def heading(trained: Sequence[Curve]) -> str:
+    """Whether these curves are the benchmark's, in words."""
+    cells = defaultdict[str, set[tuple[str, int]]](set)
+    for curve in trained:
+        cells[curve.name] |= {(curve.game, curve.seed)} if curve.origin.protocol else set()
+    if all(len(own) == len(RULES) * len(SEEDS) for own in cells.values()):
+        return f"The stud-env benchmark, version {VERSION}"
+    return (
+        f"A quick look, and NOT the benchmark, which takes {DECISIONS:,} decisions "
+        f"on each of {len(SEEDS)} seeds in each of {len(RULES)} games"
+    )
 
 
 def results_tables(

@@ -24,8 +24,8 @@ from stud_agents.experiments.curves import (
 )
 from stud_agents.experiments.jobs import run_jobs
 from stud_agents.experiments.plots import CLOCKS, plot_curves
-from stud_agents.experiments.protocol import VERSION, heading
-from stud_agents.experiments.results_table import Markup, cut_at, results_tables
+from stud_agents.experiments.protocol import VERSION
+from stud_agents.experiments.results_table import Markup, cut_at, heading, results_tables
 from stud_agents.experiments.sweep_plans import plan, without_game
 from stud_agents.experiments.training import finish, start
 from stud_agents.measure.intervals import ci95

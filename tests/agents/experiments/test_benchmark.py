@@ -11,7 +11,7 @@ from stud_agents import exploit, sweep, train
 from stud_agents.cli import main
 from stud_agents.experiments import protocol
 from stud_agents.experiments.curves import Curve, Origin, read_curves, write_curves
-from stud_agents.experiments.results_table import chance_to_beat, results_tables
+from stud_agents.experiments.results_table import chance_to_beat, heading, results_tables
 from stud_agents.training.provenance import commit
 from stud_agents.training.recipes import Recipe
 from stud_env import Rules, load_policy
@@ -180,8 +180,8 @@ def test_only_the_whole_protocol_is_called_the_benchmark():
     for change in {"metered": False}, {"seed": 5}, {"decisions": 10**6}, {"rules": other_stakes}:
         assert not protocol.follows_protocol(Recipe.of(config | change), 10**7, False)
     cells = [curve("mmd", s, 1)._replace(game=str(r)) for r in protocol.RULES for s in range(5)]
-    assert protocol.heading(cells) == "The stud-env benchmark, version 1"
-    assert "NOT" in protocol.heading(cells[1:])
+    assert heading(cells) == "The stud-env benchmark, version 1"
+    assert "NOT" in heading(cells[1:])
 
 
 def test_two_algorithms_are_compared_at_the_smaller_budget():

@@ -1,5 +1,7 @@
 """Seven Card Stud as a reinforcement-learning environment."""
 
+from importlib.metadata import version as _version
+
 from stud_env import envs, irregularities, text
 from stud_env.batch import BatchEnv
 from stud_env.engine.state import NUM_ACTIONS
@@ -20,6 +22,7 @@ from stud_env.ranges import PublicState, Range
 from stud_env.rules import Action, IllegalActionError, Rules
 from stud_env.tables import Tables
 
+__version__ = _version("stud-env")
 __all__ = [
     "BY_CALLER",
     "NUM_ACTIONS",

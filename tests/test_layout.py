@@ -1,6 +1,7 @@
 """Imports point one way."""
 
 import ast
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,7 @@ ROOMS = {
     "staging observation hand tables batch policies ranges match render history text envs "
     "openspiel __init__",
     "stud_agents": "storage settings table_mix features neural tabular search algorithms catalog "
-    "training measure quizzes experiments advice terminal chart inspect_tasks "
+    "training measure quizzes experiments advice terminal chart compiling inspect_tasks "
     "commands cli __main__ __init__",
 }
 FOLDERS = {"stud_env": ROOT / "stud_env", "stud_agents": ROOT / "agents" / "stud_agents"}
@@ -35,6 +36,33 @@ def test_no_room_imports_from_a_later_one(package):
         for name in imports(path):
             if name.startswith(f"{package}."):
                 assert name.split(".")[1] in allowed, f"{path} imports {name}"
+
+
+def imports_among_modules():
+    """Those for annotations alone count too. A package's `__init__` is left out."""
+    files = {
+        ".".join([package, *path.relative_to(folder).with_suffix("").parts]): path
+        for package, folder in FOLDERS.items()
+        for path in folder.rglob("*.py")
+    }
+    return {
+        module: {each for name in imports(path) for each in (name, name.rpartition(".")[0])}
+        & set(files)
+        for module, path in files.items()
+    }
+
+
+def test_no_modules_import_each_other():
+    graph = imports_among_modules()
+    assert len(list(TopologicalSorter(graph).static_order())) == len(graph)  # a cycle raises
+
+
+def test_the_frozen_features_use_nothing_of_the_latest():
+    graph, used = imports_among_modules(), ["stud_agents.features.versions_1_and_2"]
+    for module in used:
+        used += graph[module] - set(used)
+    own = {name.split(".")[-1] for name in used if name.startswith("stud_agents")}
+    assert own == {"versions_1_and_2", "common", "cards", "table", "writer"}
 
 
 def test_the_game_knows_nothing_of_agents_or_torch():

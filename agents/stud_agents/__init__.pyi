@@ -1,6 +1,7 @@
 from .advice.advising import advise as advise
 from .advice.reviewing import review as review
 from .algorithms import Algorithm as Algorithm
+from .compiling import compile as compile
 from .experiments.plots import plot as plot
 from .experiments.round_robin import round_robin as round_robin
 from .experiments.sweeping import sweep as sweep

@@ -17,11 +17,12 @@ COMMANDS = {
     "review": "Find the decisions that cost the most in hands that were played",
     "plot": "Draw the learning curves of runs and sweeps",
     "chart": "Draw how an agent plays third street",
+    "compile": "Compile everything now, as when building an image, and not on first use",
 }
 USAGE = "\n".join(
     [
         "Seven Card Stud for reinforcement learning.\n",
-        "usage: stud COMMAND [--help]\n",
+        "usage: stud COMMAND [--help], or stud --version\n",
         *(f"  {name:<9}{summary}" for name, summary in COMMANDS.items()),
     ]
 )
@@ -34,6 +35,11 @@ def main(arguments: list[str] | None = None) -> int:
     command, *rest = (sys.argv[1:] if arguments is None else arguments) or ["--help"]
     if command in ("-h", "--help"):
         print(USAGE)
+        return 0
+    if command == "--version":
+        from importlib.metadata import version  # which takes longer than all of the help
+
+        print("stud-env", version("stud-env"))
         return 0
     if command not in COMMANDS:
         print(f"stud: unknown command {command!r}\n\n{USAGE}", file=sys.stderr)

@@ -35,6 +35,8 @@ class Origin(NamedTuple):
     protocol: int = 0
     """The version of the benchmark's protocol that the run followed, or 0."""
     commit: str = ""
+    version: str = ""
+    """Of stud-env."""
 
     def __str__(self) -> str:
         return self.track + ", uses the model" * self.uses_model
@@ -76,9 +78,8 @@ def curve_of(run: Run, name: str) -> Curve:
     report, recipe = run.report, run.recipe
     uses_model = report.get("uses_model", False)
     follows = follows_protocol(recipe, report.get("decisions", 0), uses_model)
-    origin = Origin(
-        report.get("track", ""), uses_model, VERSION * follows, report.get("commit", "")
-    )
+    track, commit, version = (report.get(key, "") for key in ("track", "commit", "version"))
+    origin = Origin(track, uses_model, VERSION * follows, commit, version)
     return Curve(str(recipe.rules), name, settings.pop("seed"), report["curve"], settings, origin)
 
 
@@ -125,7 +126,8 @@ def write_curves(path: Path, curves: Iterable[Curve]) -> None:
             about = {"game": _as_text(game), "name": _as_text(name), "seed": seed}
             about |= {"format": storage.CURVES.version, "settings": json.dumps(settings)}
             about |= origin._asdict() | {"uses_model": int(origin.uses_model)}
-            about |= {"commit": origin.commit and f"'{origin.commit}"}  # which may be all digits
+            for key in "commit", "version":  # which a spreadsheet may take for a number or a date
+                about[key] = about[key] and f"'{about[key]}"
             table.writerows(about | p | {"decisions": round(p["decisions"])} for p in points)
 
 
@@ -195,10 +197,11 @@ def _read_row(row: dict[str, str], delimiter: str) -> Curve:
     if len(measures := [*filter(row.get, MEASURES)]) != 1:
         raise ValueError(f"a row has one of {', '.join(MEASURES)}")
     point = {key: _number(key, row[key], delimiter) for key in [*get_args(Clock), *measures]}
-    game, name, commit = (row[key].removeprefix("'") for key in ("game", "name", "commit"))
+    texts = "game", "name", "commit", "version"
+    game, name, *code = (row[key].removeprefix("'") for key in texts)
     if not (game and name):
         raise ValueError("a row has a game and a name")
-    origin = Origin(row["track"].lower(), bool(int(uses_model or 0)), int(protocol or 0), commit)
+    origin = Origin(row["track"].lower(), bool(int(uses_model or 0)), int(protocol or 0), *code)
     refuse_unknown("track", filter(None, [origin.track]), get_args(Track))
     return Curve(game, name, int(seed), [point], dict(json.loads(row["settings"])), origin)
 

@@ -16,7 +16,7 @@ from stud_agents.measure.evaluation import evaluate, report_card
 from stud_agents.measure.exploitability.exact import exploitability
 from stud_agents.training.fixed_agents import FixedAgents
 from stud_agents.training.loop import Progress, WorkersCannotStart, learn, using_threads
-from stud_agents.training.provenance import commit
+from stud_agents.training.provenance import provenance
 from stud_agents.training.recipes import Recipe, Source, config_for, overridden
 from stud_agents.training.runs import Run
 from stud_agents.training.tensorboard_log import TensorBoardLog
@@ -171,7 +171,7 @@ def _carry_on(run: Run, team: Team, watch: Watcher | None) -> Run:
             checkpoint()  # so that a state that cannot be stored is found before the work
 
     def write_report(**results: Any) -> None:
-        origin = {"track": learner.track, "uses_model": team.metered.uses_model, "commit": commit()}
+        origin = {"track": learner.track, "uses_model": team.metered.uses_model} | provenance()
         so_far = {"decisions": progress.decisions, "curve": progress.curve}
         run.write_report(recipe.rules, **origin, **so_far, **results)
 

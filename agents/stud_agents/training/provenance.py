@@ -2,9 +2,10 @@
 
 import subprocess
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from shutil import which
+
+from stud_env import __version__
 
 CHECKOUT = Path(__file__).parents[3]
 
@@ -16,4 +17,8 @@ def commit() -> str:
         command = ["git", "-C", str(CHECKOUT), "describe", "--always", "--dirty", "--exclude=*"]
         if described := subprocess.run(command, capture_output=True, text=True).stdout.strip():
             return described
-    return f"v{version('stud-env')}"
+    return f"v{__version__}"
+
+
+def provenance() -> dict[str, str]:
+    return {"version": __version__, "commit": commit()}

@@ -4,11 +4,15 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from learners import TINY, flags
 
+from stud_agents import train
 from stud_agents.cli import main
+from stud_agents.experiments.curves import curve_of, curves_in, write_curves
+from stud_env import Rules, __version__
 
 MEASURING = [["eval", "call", "raise", "--hands", "20"], ["exploit", "call", "--mini"]]
 
@@ -57,6 +61,17 @@ def test_a_runs_name_cannot_steer_the_terminal(tmp_path, capsys):
         printed = "".join(capsys.readouterr())
         assert "a\\x1b[2Jb" in printed
         assert "\x1b" not in printed
+
+
+def test_the_command_a_run_its_curves_and_the_citation_give_one_version(tmp_path, capsys):
+    citation = (Path(__file__).parents[3] / "CITATION.cff").read_text("utf-8")
+    assert f"\nversion: {__version__}\n" in citation
+    assert main(["--version"]) == 0
+    assert capsys.readouterr().out == f"stud-env {__version__}\n"
+    run = train("mccfr", rules=Rules.micro(), decisions=1, reports=1, out=tmp_path / "run")
+    write_curves(tmp_path / "curves.csv", [curve_of(run, "mine")])
+    (curve,) = curves_in([tmp_path / "curves.csv"])
+    assert run.report["version"] == curve.origin.version == __version__
 
 
 @pytest.mark.parametrize("command", [[], ["sweep"]])

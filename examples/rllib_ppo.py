@@ -91,11 +91,6 @@ def build(seed: int = 0) -> PPO:
     )
 
 
-def train(ppo: PPO, iterations: int = 20) -> None:
-    for _ in range(iterations):
-        ppo.train()
-
-
 def as_policy(ppo: PPO) -> Policy:
     actor = ppo.get_module().actor
 
@@ -110,12 +105,13 @@ def report(label: str, policy: Policy) -> None:
     print(f"{label}: {result} msb/hand against yardstick")
 
 
-def main(seed: int = 0) -> None:
+def main(seed: int = 0, iterations: int = 20) -> None:
     torch.set_num_threads(1)  # a network this small gains nothing from more
     with private_ray():
         ppo = build(seed)
         report("untrained", as_policy(ppo))
-        train(ppo)
+        for _ in range(iterations):
+            ppo.train()
         report("trained", as_policy(ppo))
         ppo.stop()
 

@@ -54,7 +54,7 @@ def build(seed: int = 0) -> DQN:
     )
 
 
-def train(dqn: DQN, seed: int = 0, decisions: int = 32_000) -> None:
+def train(dqn: DQN, seed: int, decisions: int) -> None:
     envs = DummyVectorEnv([make_env] * TABLES)
     envs.seed(seed * TABLES)
     buffer = VectorReplayBuffer(decisions, TABLES)
@@ -81,11 +81,11 @@ def report(label: str, policy: Policy) -> None:
     print(f"{label}: {result} msb/hand against yardstick")
 
 
-def main(seed: int = 0) -> None:
+def main(seed: int = 0, decisions: int = 32_000) -> None:
     torch.set_num_threads(1)  # a network this small gains nothing from more
     dqn = build(seed)
     report("untrained", as_policy(dqn))
-    train(dqn, seed)
+    train(dqn, seed, decisions)
     report("trained", as_policy(dqn))
 
 

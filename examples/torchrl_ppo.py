@@ -41,7 +41,7 @@ def build(seed: int = 0) -> ProbabilisticActor:
     )
 
 
-def train(actor: ProbabilisticActor, seed: int = 0, decisions: int = 5_000) -> None:
+def train(actor: ProbabilisticActor, seed: int, decisions: int) -> None:
     critic = ValueOperator(MLP(SIZE, 1, num_cells=[64, 64]), in_keys=[OBSERVATION])
     advantage = GAE(gamma=1.0, lmbda=0.95, value_network=critic, time_dim=0)
     loss = ClipPPOLoss(actor, critic, normalize_advantage=True)
@@ -79,11 +79,11 @@ def report(label: str, policy: Policy) -> None:
     print(f"{label}: {result} msb/hand against yardstick")
 
 
-def main(seed: int = 0) -> None:
+def main(seed: int = 0, decisions: int = 5_000) -> None:
     torch.set_num_threads(1)  # a network this small gains nothing from more
     actor = build(seed)
     report("untrained", as_policy(actor))
-    train(actor, seed)
+    train(actor, seed, decisions)
     report("trained", as_policy(actor))
 
 

@@ -1,4 +1,4 @@
-"""The grids of docs/benchmarks.md, as Markdown rows: scripts/table_results.py GRID AGENT [VARIANT]
+"""The grids of docs/measurements.md, in Markdown: scripts/table_results.py GRID AGENT [VARIANT]
 
 The grids are heuristic, yardstick, likeliest, third and stacks.
 """

@@ -1,13 +1,15 @@
 """Hands to test with: dealt by name, played in words, or drawn at random."""
 
 import random
+import signal
 from collections import Counter
 from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
+import pytest
 
-from stud_env import Action, Hand, Layout, Rules, irregularities as wrong
+from stud_env import Action, BatchEnv, Hand, Layout, Rules, irregularities as wrong, load_policy
 
 DECK = [rank + suit for rank in "23456789TJQKA" for suit in "cdhs"]
 VARIANTS = ["high", "razz", "hilo"]
@@ -227,3 +229,24 @@ def same(one, other):
     if isinstance(one, tuple | list):
         return len(one) == len(other) and all(map(same, one, other))
     return np.array_equal(one, other)
+
+
+def for_a_release(*cases):
+    """Parameters of a test that only scripts/release has time for."""
+    return [pytest.param(case, marks=pytest.mark.release) for case in cases]
+
+
+SIGKILL = getattr(signal, "SIGKILL", None)
+with_signals = pytest.mark.skipif(not SIGKILL, reason="Windows has no such signals")
+
+
+def sample_of_play(agent, rules):
+    """Sums over 1,920 fixed decisions of the chances of four actions, to pin an agent by."""
+    policy, batch = load_policy(agent, rules), BatchEnv(rules, 64, seed=0)
+    step, answers = batch.reset(), []
+    for number in range(30):
+        masks = step.action_mask
+        answers.append(policy(step.observation, masks))
+        calls = masks[:, 1] & (np.arange(64) * 7 + number) % 3 > 0
+        step = batch.step(np.where(calls, 1, 6 - masks[:, ::-1].argmax(axis=1)))
+    return (np.cos(np.arange(64 * 30)) @ np.concatenate(answers))[[0, 1, 4, 5]]

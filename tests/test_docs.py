@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import jupytext
 import pytest
 
 ROOT = Path(__file__).parents[1]
@@ -45,3 +46,10 @@ def test_the_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_the_notebook_is_the_tutorial():
+    page, notebook = (jupytext.read(ROOT / "docs" / f"tutorial.{end}") for end in ("md", "ipynb"))
+    cells = [[(cell.cell_type, cell.source) for cell in each.cells] for each in (page, notebook)]
+    assert cells[0] == cells[1], "run scripts/make_notebook"
+    assert sum(kind == "code" for kind, _ in cells[1]) == len(blocks(ROOT / "docs" / "tutorial.md"))

@@ -38,12 +38,14 @@ def test_each_table_gets_its_own_network_and_a_tournaments_last_two_the_heads_up
     assert np.array_equal(answers(blueprint, full), expected)
 
 
+@pytest.mark.release
 @pytest.mark.parametrize("rules", TABLES, ids=str)
 def test_it_beats_the_yardstick(rules):
     match = evaluate(["blueprint", "yardstick"], rules, hands=120_000, estimator="duplicate")
     assert match.results[0].msb_per_hand > match.results[0].ci95
 
 
+@pytest.mark.release
 @pytest.mark.parametrize("table", TABLES, ids=str)
 def test_it_plays_the_widest_stakes(table):
     rules = replace(table, ante=10, small_bet=10, big_bet=30, max_raises=6, stacks=700)
@@ -51,12 +53,14 @@ def test_it_plays_the_widest_stakes(table):
     assert won.msb_per_hand > 0
 
 
+@pytest.mark.release
 @pytest.mark.parametrize("seats", [3, 8])
 def test_a_table_of_players_who_always_raise_does_not_drive_it_out(seats):
     won = evaluate(["blueprint", "raise"], Rules(seats), hands=6000).results[0]
     assert won.msb_per_hand > won.ci95
 
 
+@pytest.mark.release
 @pytest.mark.parametrize(("kind", "dead_outs"), [("pair", 3), ("Three-flush", 4)])
 def test_a_hand_that_is_played_when_live_is_mostly_folded_when_dead(kind, dead_outs):
     """Over all the boards of many hands at eight seats, facing a completion."""

@@ -4,6 +4,7 @@ import hashlib
 
 import numpy as np
 import pytest
+from helpers import sample_of_play
 
 from stud_agents import evaluate, storage
 from stud_agents.advice.typed_spot import typed_spot
@@ -35,6 +36,29 @@ MADE_BY = {
     "nfsp": "5966bf5f 101056b4",
 }
 
+# Each file's `sample_of_play`. While that holds, so do the long matches that a release plays.
+PLAY = {
+    "deep-dcfr": [-2.304, 4.825, 1.15, -2.859],
+    "deep-dcfr-razz": [-6.35, 3.785, 4.728, -1.352],
+    "deep-dcfr-hilo": [-20.608, 22.734, 3.551, -4.867],
+    "deep-dcfr-full": [-33.167, 32.158, -1.041, 1.418],
+    "deep-dcfr-full-razz": [-39.217, 27.645, 2.864, 8.076],
+    "deep-dcfr-full-hilo": [6.087, -10.163, 3.788, -0.345],
+    "ppo": [-1.041, 0.771, 0.174, 0.907],
+    "ppo-razz": [-1.558, 6.932, -3.035, -1.528],
+    "ppo-hilo": [-14.085, 13.567, 4.022, -2.693],
+    "mccfr": [-11.678, 9.196, -0.117, 3.409],
+    "mccfr-short": [-3.328, 6.029, 4.876, -6.766],
+    "deep-cfr": [2.3, -8.095, 1.679, 4.928],
+    "nfsp": [2.162, -3.985, 3.037, -0.404],
+}
+
+
+@pytest.mark.parametrize("recipe", MADE_BY)
+def test_it_plays_as_it_did_when_it_was_measured(recipe):
+    file = WEIGHTS / f"{recipe}.safetensors"
+    assert sample_of_play(file, rules_for([file])) == pytest.approx(PLAY[recipe], abs=0.01)
+
 
 def digests(recipe):
     values = Recipe.of(read_config(recipe)).toml().partition("\n")[2].encode()  # after the format
@@ -52,6 +76,7 @@ def test_it_comes_from_its_recipe(name, recipe):
     assert digests(recipe) == MADE_BY[recipe]
 
 
+@pytest.mark.release
 @pytest.mark.parametrize(("name", "recipe"), AGENTS)
 def test_it_beats_the_simple_opponents(name, recipe):
     made_by = Recipe.of(read_config(recipe))
@@ -60,6 +85,7 @@ def test_it_beats_the_simple_opponents(name, recipe):
         assert won.msb_per_hand > won.ci95, opponent
 
 
+@pytest.mark.release
 @pytest.mark.parametrize(("name", "recipe"), AGENTS)
 def test_calling_down_and_raising_every_river_loses_to_it(name, recipe):
     rules = Recipe.of(read_config(recipe)).rules
@@ -82,6 +108,7 @@ def test_it_plays_the_untidy_game_at_other_stakes_and_stacks(name):
     assert won.msb_per_hand > won.ci95
 
 
+@pytest.mark.release
 @pytest.mark.parametrize("name", SHIPPED)
 @pytest.mark.parametrize("stacks", [20, 40])
 def test_always_raising_does_not_beat_it_at_short_stacks(name, stacks):

@@ -2,13 +2,13 @@
 
 import hashlib
 
-import numpy as np
 import pytest
+from helpers import sample_of_play
 
 from stud_agents.catalog import WEIGHTS
-from stud_env import BatchEnv, Rules, load_policy
+from stud_env import Rules
 
-# From `ppo` at commit dfba083: sums over 1,920 decisions of the chances of four actions.
+# From `ppo` at commit dfba083.
 PLAY = {
     ("high", 2): [-0.596, 0.505, -0.175, 1.077],
     ("high", 6): [-26.634, 24.535, 0.18, 1.287],
@@ -21,16 +21,8 @@ PLAY = {
 
 @pytest.mark.parametrize(("variant", "seats"), PLAY)
 def test_it_plays_as_it_always_has(variant, seats):
-    rules = Rules(seats, variant)
-    policy, batch = load_policy("yardstick", rules), BatchEnv(rules, 64, seed=0)
-    step, answers = batch.reset(), []
-    for number in range(30):
-        masks = step.action_mask
-        answers.append(policy(step.observation, masks))
-        calls = masks[:, 1] & (np.arange(64) * 7 + number) % 3 > 0
-        step = batch.step(np.where(calls, 1, 6 - masks[:, ::-1].argmax(axis=1)))
-    sums = np.cos(np.arange(64 * 30)) @ np.concatenate(answers)
-    assert sums[[0, 1, 4, 5]] == pytest.approx(PLAY[variant, seats], abs=0.002)
+    sums = sample_of_play("yardstick", Rules(seats, variant))
+    assert sums == pytest.approx(PLAY[variant, seats], abs=0.002)
 
 
 def test_its_files_are_as_they_were():

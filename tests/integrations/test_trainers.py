@@ -65,14 +65,19 @@ def model_folder(tmp_path_factory: pytest.TempPathFactory) -> Path:
 
 @pytest.fixture(scope="module")
 def maskable_ppo(model_folder: Path) -> dict[str, Score]:
-    return run_example(model_folder, "maskable_ppo")
+    return run_example(model_folder, "maskable_ppo", "--decisions", "20000")
 
 
-def test_maskable_ppo_beats_the_heuristic(maskable_ppo: dict[str, Score]) -> None:
+def test_maskable_ppo_learns(maskable_ppo: dict[str, Score]) -> None:
     assert_learned(maskable_ppo)
-    assert maskable_ppo["heuristic"].low > 0
 
 
+@pytest.mark.release
+def test_maskable_ppo_beats_the_heuristic(tmp_path: Path) -> None:
+    assert run_example(tmp_path, "maskable_ppo")["heuristic"].low > 0
+
+
+@pytest.mark.release
 def test_maskable_ppo_learns_in_subprocesses(tmp_path: Path) -> None:
     assert_learned(run_example(tmp_path, "maskable_ppo", "--subprocesses", "--decisions", "20000"))
 
@@ -87,13 +92,23 @@ def test_stud_eval_scores_the_saved_model_as_trained(
 
 @pytest.mark.usefixtures("maskable_ppo")
 def test_stud_exploit_attacks_the_saved_model(model_folder: Path) -> None:
-    found = stud(model_folder, "exploit", SAVED_MODEL, "--decisions", "20000", "--hands", "20000")
+    found = stud(model_folder, "exploit", SAVED_MODEL, "--decisions", "20000", "--hands", "4000")
     print(found)
     assert found["agent"] == SAVED_MODEL
     assert found["decisions"] >= 20_000
     assert found["msb_per_hand"] > found["ci95"]
 
 
+@pytest.mark.parametrize(
+    "short",
+    ["tianshou_dqn --decisions 1280", "torchrl_ppo --decisions 500", "rllib_ppo --iterations 1"],
+)
+def test_a_little_training_changes_the_examples_score(short: str, tmp_path: Path) -> None:
+    scores = run_example(tmp_path, *short.split())
+    assert scores["trained"] != scores["untrained"]
+
+
+@pytest.mark.release
 @pytest.mark.parametrize("name", ["tianshou_dqn", "torchrl_ppo", "rllib_ppo"])
 def test_example_learns(name: str, tmp_path: Path) -> None:
     assert_learned(run_example(tmp_path, name))

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from helpers import for_a_release
 from learners import QUIET, SMALL, learn, weights
 
 from stud_agents import evaluate, exploit, resume, train
@@ -39,6 +40,7 @@ def test_it_becomes_hard_to_exploit_in_the_mini_game(algorithm):
     assert learns_the_mini_game(algorithm)
 
 
+@pytest.mark.release
 @pytest.mark.parametrize(
     ("algorithm", "without"),
     [
@@ -59,6 +61,7 @@ def test_deep_dcfr_does_not_without_bootstrapping(monkeypatch):
     assert not learns_the_mini_game("deep-dcfr")
 
 
+@pytest.mark.release
 def test_deep_dcfr_does_not_without_averaging(monkeypatch):
     def current_strategy(learner):
         def play(observations, masks):
@@ -93,6 +96,7 @@ def test_the_barrier_keeps_ppos_rarest_actions_alive():
     assert rarest[0] < rarest[1] / 3
 
 
+@pytest.mark.release
 @pytest.mark.parametrize(
     ("algorithm", "decisions", "memory", "most_lost"),
     [
@@ -127,7 +131,7 @@ def test_deep_dcfr_learns_for_any_table():
         assert won.msb_per_hand > won.ci95
 
 
-@pytest.mark.parametrize("algorithm", ["deep-dcfr", "ppo", "nfsp", "deep-cfr"])
+@pytest.mark.parametrize("algorithm", ["deep-dcfr", *for_a_release("ppo", "nfsp", "deep-cfr")])
 def test_it_trains_on_the_largest_untidy_table(algorithm):
     rules = Rules(num_players=8, max_raises=6, stacks=30, exposed_card_rate=0.2, absence_rate=0.2)
     agents = [learn(algorithm, rules, 200_000), "random"]  # which it starts out much like
@@ -190,6 +194,7 @@ def test_mccfr_says_when_its_table_is_full(tmp_path):
         train("mccfr", capacity=100, deals=64, out=tmp_path / "run")
 
 
+@pytest.mark.release
 def test_a_plain_learner_gets_more_from_counts_than_from_the_default_form():
     agents = [
         learn("plain-ppo", Rules(), 500_000, entropy=0.02, observation=form)

@@ -46,6 +46,7 @@ def piped(monkeypatch, capsys):
 @pytest.fixture
 def seated(monkeypatch):
     """`stud play` on a real pseudo-terminal, at its first prompt."""
+    pytest.importorskip("termios")
     pexpect = pytest.importorskip("pexpect")
     monkeypatch.setenv("TERM", "xterm-256color")
     monkeypatch.delenv("NO_COLOR", raising=False)

@@ -1,6 +1,5 @@
 """Kills, full disks and edited configs lose nothing, and never pass for something else."""
 
-import resource
 import signal
 
 import pytest
@@ -69,6 +68,7 @@ def test_drafts_left_by_a_kill_are_cleared_away(run, tmp_path):
 def test_a_full_disk_gets_one_line_and_leaves_the_last_good_files(run, room, capsys):
     edit(run, "decisions = 3000", "decisions = 4000")
     before = run.agent_file.read_bytes(), run.checkpoint_file.read_bytes()
+    resource = pytest.importorskip("resource")
     limits, handler = resource.getrlimit(resource.RLIMIT_FSIZE), signal.getsignal(signal.SIGXFSZ)
     assert handler is signal.SIG_IGN  # so a write past the limit fails as on a full disk
     resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))

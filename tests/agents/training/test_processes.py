@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from helpers import SIGKILL, with_signals
 from learners import QUIET, SMALL
 from processes import children, is_running, wait_until
 
@@ -80,8 +81,9 @@ def test_a_sweep_in_processes_needs_no_main_guard(module):
     assert run_script(f"{PLUG_IN}\nprint(len({sweep}[0].runs))").stdout == "3\n"
 
 
+@with_signals
 @pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="finding children needs /proc")
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, SIGKILL])
 def test_however_a_sweep_ends_its_processes_save_their_runs_and_end(number):
     command = "-m stud_agents sweep sweep.toml --out out --jobs 2 --decisions 1000000"
     with subprocess.Popen([sys.executable, *command.split()]) as sweep:
@@ -90,7 +92,7 @@ def test_however_a_sweep_ends_its_processes_save_their_runs_and_end(number):
         size = report.stat().st_size
         wait_until(lambda: report.stat().st_size > size + 200)
         sweep.send_signal(number)
-        assert sweep.wait() == (-number if number == signal.SIGKILL else 128 + number)
+        assert sweep.wait() == (-number if number == SIGKILL else 128 + number)
     wait_until(lambda: not any(map(is_running, others)))
     saved = [storage.peek(run.checkpoint_file, "progress") for run in runs_in(Path("out"))]
     assert len(saved) == 2

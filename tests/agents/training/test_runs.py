@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numba
 import pytest
+from helpers import SIGKILL, with_signals
 from learners import TINY, flags
 from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
@@ -55,17 +56,18 @@ def test_a_run_in_progress_cannot_be_resumed_too(tmp_path):
         train("ppo", out=tmp_path, watch=lambda run, progress: resume(run), **TINY)
 
 
+@with_signals
 @pytest.mark.parametrize(
     "stop",
     [
         signal.SIGTERM,
-        *(pytest.param(s, marks=pytest.mark.slow) for s in (signal.SIGINT, signal.SIGKILL)),
+        *(pytest.param(s, marks=pytest.mark.slow) for s in (signal.SIGINT, SIGKILL)),
     ],
 )
 def test_a_stopped_process_resumes_to_the_same_agent(stop, tmp_path):
     settings = TINY | {"decisions": 20_000, "device": "cpu"}
     stopped = Run(tmp_path / "stopped")
-    seconds = 0 if stop == signal.SIGKILL else 1000  # a stop that can be heard must save
+    seconds = 0 if stop == SIGKILL else 1000  # a stop that can be heard must save
 
     def has_begun():
         logged = sum(file.stat().st_size for file in stopped.folder.glob("events.*"))
@@ -82,7 +84,7 @@ def test_a_stopped_process_resumes_to_the_same_agent(stop, tmp_path):
         while not has_begun() and process.poll() is None:
             time.sleep(0.01)
         process.send_signal(stop)
-    assert process.returncode == (-stop if stop == signal.SIGKILL else 128 + stop)
+    assert process.returncode == (-stop if stop == SIGKILL else 128 + stop)
     assert stopped.checkpoint_file.exists()
     assert not stopped.finished
     assert main(["train", "--resume", str(stopped.folder)]) == 0

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from helpers import SIGKILL, with_signals
 from learners import QUIET, SMALL, flags, weights
 from processes import children, is_running, wait_until
 
@@ -126,10 +127,11 @@ def test_two_workers_learn(tmp_path):
     assert exploit(run).msb_per_hand < 150
 
 
+@with_signals
 @slow
 def test_a_worker_that_dies_ends_the_run_in_one_line_with_a_good_checkpoint(endless_run):
     leader, follower, folder = endless_run
-    os.kill(follower, signal.SIGKILL)
+    os.kill(follower, SIGKILL)
     (line,) = [line for line in leader.stderr if not line.startswith("stud-env: compiling")]
     assert leader.wait() == 2
     assert "worker 1 was killed by SIGKILL; to carry on: stud train --resume" in line
@@ -138,12 +140,13 @@ def test_a_worker_that_dies_ends_the_run_in_one_line_with_a_good_checkpoint(endl
     assert resume(folder, workers=1).finished
 
 
+@with_signals
 @slow
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, SIGKILL])
 def test_no_worker_outlives_the_leader(endless_run, number):
     leader, follower, folder = endless_run
     leader.send_signal(number)
-    assert leader.wait() == (-number if number == signal.SIGKILL else 128 + number)
+    assert leader.wait() == (-number if number == SIGKILL else 128 + number)
     wait_until(lambda: not is_running(follower))
     saved = storage.load(folder / "checkpoint.safetensors", storage.CHECKPOINT)
     assert len(saved["other_workers"]) == 1

@@ -52,7 +52,7 @@ nav:
   - Measuring:
       - evaluation.md
       - exploitability.md
-      - benchmarks.md
+      - measurements.md
   - Search and play:
       - ranges.md
       - solver.md

@@ -15,7 +15,7 @@ slack, and no strategies are stored.
 """
 
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Any, NamedTuple
 
@@ -34,8 +34,10 @@ from stud_agents.neural.self_play import (
     SPARRING,
     Seen,
     SelfPlaySettings,
+    correct_critic,
     coverage_of,
     deal_tables,
+    explained_variance,
     play_for_critic,
     pot_scales,
 )
@@ -104,7 +106,7 @@ class DeepDCFR(Algorithm):
         temperature: Annotated[float, Between(0.01, 100)] = 1.0
         """Of the finished agent. Below 1 it mixes less, which wins more at a full table."""
         taught_spots: Annotated[int, Between(0, 10_000)] = 0
-        """If any, the run ends by imitating the solver, in so many heads-up spots an iteration."""
+        """If any, the run ends by imitating the solver, in so many spots an iteration."""
         taught_share: Annotated[float, Between(0.001, 0.9)] = 0.1
         """The share of the decisions that go to that."""
 
@@ -129,7 +131,7 @@ class DeepDCFR(Algorithm):
         if progress < 1 - share:
             self.taught.begun = False  # a run whose budget is raised goes back to self-play
             return self.play_and_fit(rng, progress / (1 - share))
-        return self.taught.iterate(self.average, spots, rng, 1 - (1 - progress) / share)
+        return self.taught.iterate(self.untaught(), spots, rng, 1 - (1 - progress) / share)
 
     def play_and_fit(
         self, rng: np.random.Generator, progress: float
@@ -175,26 +177,20 @@ class DeepDCFR(Algorithm):
         """What to learn from one game's hands, and figures that show how learning goes."""
         settings, scales = self.settings, pot_scales(seen.pots, self.settings.pot_power)[:, None]
         policy = match_regrets(seen.scores, seen.masks, settings.slack)
-        chances = rollout.taken(rollout.probabilities)
-        ratios = rollout.taken(policy) / chances
+        ratios = rollout.taken(policy) / rollout.taken(rollout.probabilities)
         own_reach, rivals_reach = rollout.reaches(ratios)
 
         # The critic values the chips from here on, so a fold is worth exactly 0.
         learned = np.arange(policy.shape[1]) != Action.FOLD
-        worth = seen.worth * scales * learned
-        rollout = replace(rollout, values=np.vecdot(policy, worth) + seen.so_far)
-        expected, traces = rollout.taken(worth), settings.trace * ratios.clip(max=1)
-        returns = rollout.returns(traces, expected + seen.so_far, zero_sum) - seen.so_far
-        td_errors = returns - expected
-
-        # How the action taken turned out corrects the critic, whose errors would otherwise add up.
+        worth, traces = seen.worth * scales * learned, settings.trace * ratios.clip(max=1)
+        advantages, returns, td_errors = correct_critic(
+            rollout, policy, worth, traces, settings.rarest, zero_sum, seen.so_far
+        )
+        regrets = self.carried_over(seen.scores) + advantages / scales
         taken = np.eye(len(learned), dtype=np.float32).take(rollout.actions, axis=0)
-        worth += taken * (td_errors / chances.clip(min=settings.rarest))[:, None]
-        advantages = (worth - np.vecdot(policy, worth)[:, None]) / scales
-        regrets = self.carried_over(seen.scores) + advantages
         weights = seen.masks * rivals_reach.clip(min=settings.least_weight)[:, None]
         figures = {
-            "explained_variance": 1 - td_errors.var() / (returns.var() + 1e-12),
+            "explained_variance": explained_variance(returns, td_errors),
             "entropy": -np.vecdot(policy, np.log(policy + 1e-9)).mean(),
             "mean_regret": np.vecdot(policy, seen.scores).mean(),
         }
@@ -245,9 +241,12 @@ class DeepDCFR(Algorithm):
         self.average.follow(self.imitator.network, share)
         return {"average_loss": loss.item()}
 
+    def untaught(self) -> Network:
+        return self.average.at_temperature(self.settings.temperature)
+
     def policy(self) -> NetworkPolicy:
-        network = self.taught.pupil.network if self.taught and self.taught.begun else self.average
-        network = network.at_temperature(self.settings.temperature)
+        taught = self.taught
+        network = taught.pupil.network if taught and taught.begun else self.untaught()
         return NetworkPolicy(self.features, network.freeze(), self.coverage)
 
     def shared_networks(self) -> list[Network]:

@@ -13,7 +13,7 @@ learns to fold to river raises, and never finds that the bluff now pays. A log b
 
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
@@ -22,19 +22,20 @@ from scipy.special import softmax
 from torch import Tensor
 
 from stud_agents.algorithms import Algorithm
-from stud_agents.algorithms.distillation import check_teachable, take_lessons
+from stud_agents.algorithms.lessons import Lessons
 from stud_agents.features.features import Features
 from stud_agents.neural.frozen import VALUE_SCALE, FrozenNetwork
 from stud_agents.neural.network_policy import NetworkPolicy
 from stud_agents.neural.networks import MASKED, Critic, Network, Trainer
-from stud_agents.neural.reservoir import Reservoir, imitation_loss
 from stud_agents.neural.rollouts import Rollout, Turn, seat_against
 from stud_agents.neural.self_play import (
     SPARRING,
     Seen,
     SelfPlaySettings,
+    correct_critic,
     coverage_of,
     deal_tables,
+    explained_variance,
     play_for_critic,
     pot_scales,
 )
@@ -110,7 +111,7 @@ class PPO(Algorithm):
         sparring_share: Share = 0.1
         """Tables where it meets random, call or raise: self-play alone never sees their lines."""
         taught_spots: Annotated[int, Between(0, 1000)] = 0
-        """Heads-up late spots that the solver works out in each iteration, to be imitated."""
+        """Two-handed late spots that the solver works out in each iteration, to be imitated."""
         teacher: Weight = 0.5
         """The weight of that imitation."""
 
@@ -122,8 +123,6 @@ class PPO(Algorithm):
     def __init__(self, settings: Settings, rules: Rules) -> None:
         super().__init__(settings, rules)
         self.coverage = coverage_of(settings, rules)
-        if settings.taught_spots:
-            check_teachable(settings, rules)
         self.features = Features(rules, settings.features)
         self.network = Network.of(self.features.size, settings)
         self.critic = Critic.over(self.features.hidden_size, settings)
@@ -132,7 +131,7 @@ class PPO(Algorithm):
         self.critic_trainer = Trainer(self.critic, settings, shampoo)
         self.magnet = deepcopy(self.network)
         self.pool: list[dict[str, Array]] = []
-        self.lessons = Reservoir(LESSONS_KEPT if settings.taught_spots else 0, self.features.size)
+        self.lessons = Lessons(LESSONS_KEPT if settings.taught_spots else 0, settings, rules)
 
     @classmethod
     def shape_of(cls, agent: Policy) -> dict[str, Any]:
@@ -148,7 +147,7 @@ class PPO(Algorithm):
         rollouts = self.play(rng, progress)
         if spots := self.settings.taught_spots:
             weight = progress + 0.01  # later lessons' ranges are nearer to the final agent's
-            take_lessons(self.lessons, self.magnet, self.settings, self.rules, spots, weight, rng)
+            self.lessons.take(self.magnet, spots, rng, weight)
         metrics = self.update(rollouts, rng, progress)
         self.magnet.follow(self.network, self.settings.magnet_share)
         return sum(len(rollout) for rollout, _ in rollouts), metrics
@@ -194,17 +193,11 @@ class PPO(Algorithm):
         return np.asarray(softmax(np.where(masks, scores, MASKED), axis=1))
 
     def decisions(self, played: Played) -> Decisions:
-        """The critic's values, corrected by how the action that was taken turned out."""
         rollout, (features, hidden, masks, _, worth, pots, _) = played
-        rollout = replace(rollout, values=np.vecdot(rollout.probabilities, worth))
-        expected, chances = rollout.taken(worth), rollout.probabilities
-        returns = rollout.returns(self.settings.trace, expected)
-        td_errors, worth = returns - expected, worth.copy()
-        weights = 1 / np.maximum(rollout.taken(chances), RAREST)
-        worth[np.arange(len(rollout)), rollout.actions] += weights * td_errors
-        advantages = worth - np.vecdot(chances, worth)[:, None]
-        seen = features, hidden, masks, pot_scales(pots, self.settings.pot_power)
-        return Decisions(*seen, rollout.actions, chances, advantages, returns, td_errors)
+        chances, settings = rollout.probabilities, self.settings
+        corrected = correct_critic(rollout, chances, worth, settings.trace, RAREST)
+        seen = features, hidden, masks, pot_scales(pots, settings.pot_power)
+        return Decisions(*seen, rollout.actions, chances, *corrected)
 
     def update(
         self, rollouts: list[Played], rng: np.random.Generator, progress: float
@@ -217,15 +210,14 @@ class PPO(Algorithm):
         for _ in range(settings.epochs):
             for columns in self.trainer.minibatches(rng, *played):
                 loss, figures = self.loss(Decisions(*columns), settings.final_entropy + fading)
-                for taught in self.lessons.batches(rng, self.network, 1, len(columns[0]) // 4 + 1):
-                    loss = loss + settings.teacher * imitation_loss(self.network, *taught)
-                self.trainer.descend(loss, self.critic_trainer)
+                taught = self.lessons.loss(self.network, len(columns[0]) // 4 + 1, rng)
+                self.trainer.descend(loss + settings.teacher * taught, self.critic_trainer)
                 watched.append(figures)
         if not watched:
             return {}
         metrics = dict(zip(WATCHED, torch.stack(watched).mean(dim=0).tolist(), strict=True))
-        unexplained = played.td_errors.var() / (played.returns.var() + 1e-12)
-        return metrics | {"explained_variance": 1 - unexplained}
+        explained = explained_variance(played.returns, played.td_errors)
+        return metrics | {"explained_variance": explained}
 
     def loss(self, batch: Decisions, entropy_weight: float) -> tuple[Tensor, Tensor]:
         """The loss, and what is WATCHED. Advantages stay in small bets, as the weights are."""

@@ -1,7 +1,7 @@
 """What the learners with a critic share: an iteration's tables, and its hands with their values."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -117,3 +117,45 @@ def play_for_critic(
         worth = torch.cat(list(map(critic.values, *parts))).cpu().numpy()
     chips = tables.layout.pots(states), so_far.astype(np.float32)
     return rollout, Seen(inputs, hidden, masks, scores, worth, *chips)
+
+
+class Corrected(NamedTuple):
+    """A row for each decision, in small bets."""
+
+    advantages: Array
+    """[rows, actions]"""
+    returns: Array
+    """Of the action taken, which the critic is fitted to."""
+    td_errors: Array
+    """Those returns, less what the critic expected."""
+
+
+def correct_critic(
+    rollout: Rollout,
+    policy: Array,
+    worth: Array,
+    trace: Array | float,
+    rarest: float,
+    zero_sum: bool = False,
+    so_far: Array | float = 0.0,
+) -> Corrected:
+    """Correct the critic by how each action that was taken turned out, or its errors would add up.
+
+    Args:
+        rollout: The hands, which may have been played with some exploring.
+        policy: [rows, actions]: the play to be valued.
+        worth: [rows, actions]: the critic's values, which leave out what was won `so_far`.
+        trace: The λ of the returns.
+        rarest: A correction is weighted as if its action were at least this likely.
+        zero_sum: As for `Rollout.returns`.
+    """
+    valued = replace(rollout, values=np.vecdot(policy, worth) + so_far)
+    expected, worth = rollout.taken(worth), worth.copy()
+    returns = valued.returns(trace, expected + so_far, zero_sum) - so_far
+    chances = rollout.taken(rollout.probabilities).clip(min=rarest)
+    worth[np.arange(len(rollout)), rollout.actions] += (returns - expected) / chances
+    return Corrected(worth - np.vecdot(policy, worth)[:, None], returns, returns - expected)
+
+
+def explained_variance(returns: Array, td_errors: Array) -> float:
+    return float(1 - td_errors.var() / (returns.var() + 1e-12))

@@ -9,10 +9,13 @@ import numpy as np
 
 from stud_agents.quizzes.question import Question, dealt_again
 from stud_agents.search.held import thinned
+from stud_agents.search.sampling import Straying
 from stud_agents.search.values import Position, action_values
-from stud_env import Action, ActionBatch, Array, CompactPolicy, Rules, Tables, play_out
+from stud_env import ActionBatch, Array, CompactPolicy, Rules, Tables, play_out
 
-STRAYING = 0.25  # the share of its decisions at which the questioned seat plays at random
+# The questioned seat plays so many of its decisions at random, and so gets into a weak player's
+# spots. No other seat does, so their ranges stay true.
+STRAYING = 0.25
 HANDS = 500  # that are played at a time, to find decisions in
 MOST_FRUITLESS = 10  # times in a row that those may have none
 SEEDS = 2**53  # a larger number does not pass through every reader of JSON
@@ -20,19 +23,6 @@ FIRST_DEALS, FEWEST_DEALS = 200, 100  # at a time
 RIVERS = 2  # holdings, for each small bet in the pot, at a precision of one small bet
 
 Decision = tuple[int, list[int]]  # a hand's seed, and the actions before
-
-
-class Straying(CompactPolicy):
-    """An agent that now and then takes any action but a fold, and so gets into a weak player's
-    spots. Only the questioned seat strays, so the others' ranges stay true."""
-
-    def __init__(self, agent: CompactPolicy, rules: Rules) -> None:
-        self.agent, self.rules = agent, rules
-
-    def play(self, compact: Array, masks: Array) -> Array:
-        staying = masks * (np.arange(len(Action)) != Action.FOLD)
-        even = staying / staying.sum(axis=1, keepdims=True)
-        return np.asarray((1 - STRAYING) * self.agent.play(compact, masks) + STRAYING * even)
 
 
 def decisions(rules: Rules, agent: CompactPolicy, rng: np.random.Generator) -> Iterator[Decision]:
@@ -43,7 +33,7 @@ def decisions(rules: Rules, agent: CompactPolicy, rng: np.random.Generator) -> I
         seeds, seats = rng.integers(SEEDS, size=HANDS), rng.integers(rules.num_players, size=HANDS)
         seating, moves = np.eye(rules.num_players, dtype=int)[seats], list[ActionBatch]()
         tables.deal(seeds)
-        play_out(tables, [agent, Straying(agent, rules)], seating, moves=moves)
+        play_out(tables, [agent, Straying(agent, rules, STRAYING)], seating, moves=moves)
         tables.deal(seeds)
         histories, by_street = [list[int]() for _ in seeds], dict[int, list[tuple[int, int]]]()
         for indices, _, actions in moves:

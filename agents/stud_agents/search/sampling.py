@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stud_agents.search.scope import search_street
-from stud_env import Array, Policy, PublicState, Rules, Tables, play_out
+from stud_env import Action, Array, CompactPolicy, Policy, PublicState, Rules, Tables, play_out
 
 
 def seats_in_spots(tables: Tables) -> Array:
@@ -17,6 +17,24 @@ def seats_in_spots(tables: Tables) -> Array:
 
 def live_seats(state: PublicState) -> list[int]:
     return [seat for seat, live in enumerate(state.hand.live) if live]
+
+
+def strayed(probabilities: Array, masks: Array, share: Array | float) -> Array:
+    """With a share of them spread evenly over the legal actions but a fold."""
+    staying = masks * (np.arange(len(Action)) != Action.FOLD)
+    staying[:, Action.FOLD] = ~staying.any(axis=1)  # where it is the only choice
+    even = staying / staying.sum(axis=1, keepdims=True)
+    return np.asarray((1 - share) * probabilities + share * even)
+
+
+class Straying(CompactPolicy):
+    """An agent that now and then calls or raises with any cards, and so gets into rare spots."""
+
+    def __init__(self, agent: CompactPolicy, rules: Rules, share: float) -> None:
+        self.agent, self.rules, self.share = agent, rules, share
+
+    def play(self, compact: Array, masks: Array) -> Array:
+        return strayed(self.agent.play(compact, masks), masks, self.share)
 
 
 class Sample(NamedTuple):

@@ -20,6 +20,7 @@ from stud_env import (
     Rules,
     Tables,
     ask,
+    compact_policy,
     decode,
     equity,
     load_policy,
@@ -209,15 +210,14 @@ def test_the_gadget_can_take_its_payoffs_from_the_blueprint():
 
 
 @pytest.mark.slow
-def test_the_teachers_targets_are_the_solvers_play_of_the_same_holdings():
-    rules = Rules(max_raises=1)
-    ((compact, masks, plays),) = lessons(
-        load_policy("call", rules), rules, 1, np.random.default_rng(3)
-    )
+@pytest.mark.parametrize("rules", [Rules(max_raises=1), Rules(4, max_raises=1)], ids=str)
+def test_the_teachers_targets_are_the_solvers_play_of_the_same_holdings(rules):
+    learner = compact_policy("heuristic", rules)
+    ((compact, masks, plays),) = lessons(learner, rules, 1, np.random.default_rng(3))
     assert {decode(row, rules).street for row in compact} == {6, 7}
     assert plays.sum(axis=1) == pytest.approx(np.ones(300), abs=1e-5)
     assert np.array_equal(plays > 0, masks)
-    assert np.abs(plays - Solver("call", rules, safety="widened")(compact, masks)).mean() < 0.005
+    assert np.abs(plays - Solver(learner, rules)(compact, masks)).mean() < 0.005
     # Facing a bet, the targets keep strong hands and fold weak ones.
     shares, facing = equity(compact, rules, 2000), masks[:, Action.FOLD] > 0
     assert plays[facing & (shares > 0.95), Action.FOLD].mean() < 0.02

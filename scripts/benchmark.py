@@ -1,6 +1,7 @@
 """Decisions a second, ours and our peers', under random legal play with an observation each.
 
-    scripts/benchmark.py [--seconds 1] [--rounds 5] [--against CHECKOUT] [--commands | --training]
+    scripts/benchmark.py [--seconds 1] [--rounds 5] [--against CHECKOUT]
+                         [--commands | --training | --compiling]
 
 The rounds are interleaved and each figure is their median, so a busy moment falls on all alike.
 The peers are `pip install open-spiel rlcard pokerkit pgx`; any that is missing is skipped.
@@ -11,6 +12,7 @@ import argparse
 import os
 import platform
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -323,6 +325,21 @@ def compare_commands(against: Path) -> None:
             )
 
 
+def compare_compiling(against: Path) -> None:
+    """The README's examples, each alone and with an empty cache; and then `stud compile`."""
+
+    def cold(checkout: Path, *arguments: str) -> float:
+        with tempfile.TemporaryDirectory() as os.environ["NUMBA_CACHE_DIR"]:
+            return seconds_to_run("-P", *arguments, checkout=checkout)
+
+    examples = re.findall(r"```python\n(.*?)```", (HERE / "README.md").read_text("utf-8"), re.S)
+    for name, code in zip(("PettingZoo", "Gymnasium"), examples, strict=True):
+        code = code.replace(', observation="counts"', "")  # which earlier releases lack
+        ours, other = (cold(checkout, "-c", code) for checkout in (HERE, against))
+        print(f"{name:<14}{ours:>6.1f} s  {ours / other:.0%} of {other:.1f}", flush=True)
+    print(f"{'stud compile':<14}{cold(HERE, '-m', 'stud_agents', 'compile'):>6.1f} s")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
@@ -332,6 +349,7 @@ def main() -> None:
     parser.add_argument("--against", type=lambda path: Path(path).resolve(), metavar="CHECKOUT")
     parser.add_argument("--commands", action="store_true", help="time whole commands instead")
     parser.add_argument("--training", action="store_true", help="time training instead")
+    parser.add_argument("--compiling", action="store_true", help="time the first use instead")
     parser.add_argument("--device", help="with --training, compare this one with the processor")
     parser.add_argument("--serve", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
@@ -352,6 +370,8 @@ def main() -> None:
         return training.compare_training(stud, HERE, options.against, LIMIT_HOLDEM)
     if options.commands:
         return compare_commands(options.against or parser.error("--commands needs --against"))
+    if options.compiling:
+        return compare_compiling(options.against or parser.error("--compiling needs --against"))
 
     timers += [timer_in(options.against, options.seconds)] if options.against else []
     rounds = [

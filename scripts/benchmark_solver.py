@@ -2,23 +2,30 @@
 
 The shared game is one river of the micro game. OpenSpiel gets it as a Gambit file, made by walking
 the engine, so that its time is all its own. Run it with OMP_NUM_THREADS=1 NUMBA_NUM_THREADS=1.
+With --safety, it compares the forms of safety in midi instead.
 """
 
+import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from itertools import permutations
+from typing import get_args
 
 import numpy as np
 import pyspiel
 
-from stud_agents import solve
+from stud_agents import Solver, solve, train
+from stud_agents.search.safety import Safety
 from stud_agents.search.sampling import sample_subgames
 from stud_agents.search.subgame import Subgame
-from stud_env import Action, Hand, PublicState, Rules, load_policy
-from stud_env.ranges import names_of
+from stud_agents.search.walk import walk
+from stud_env import Action, Hand, Policy, PublicState, Rules, load_policy
+from stud_env.ranges import names_of, weight_of_meeting
 from stud_env.rules import VARIANTS
 
 SPOTS, CHECKED, ITERATIONS = 40, 8, 2000
+DOORS = ("Th", "Ks"), ("Jh", "As"), ("Kh", "Th"), ("Ah", "Jh")
 
 
 def new_spots(rules: Rules) -> None:
@@ -88,7 +95,30 @@ def beside_openspiel() -> None:
     print(f"ratio {rates[0] / rates[1]:.1f}; gaps in small bets: {gaps[0]:.1e}, {gaps[1]:.1e}")
 
 
-if __name__ == "__main__":
+def lost_in_midi(policy: Policy) -> float:
+    """Its exact exploitability, in msb/hand, in the hands that begin with those upcards."""
+    lost = []
+    for upcards in DOORS:
+        state = PublicState(Rules.midi(), upcards)
+        ranges = [state.range(seat) for seat in (0, 1)]
+        losses = walk(state, [policy] * 2, ranges).losses
+        lost.append(losses.by_street.sum() / 2 / weight_of_meeting(*ranges))
+    return 1000 * float(np.mean(lost))
+
+
+def compare_safety() -> None:
+    rules = Rules.midi()
+    with tempfile.TemporaryDirectory() as out:
+        good = load_policy(train("mccfr", rules=rules, decisions=150_000_000, reports=0, out=out))
+    print("Alone", *get_args(Safety), sep=" | ")
+    for blueprint in good, load_policy("heuristic", rules):
+        solvers = [Solver(blueprint, rules, safety=safety) for safety in get_args(Safety)]
+        print(*(f"{lost_in_midi(each):.1f}" for each in (blueprint, *solvers)), sep=" | ")
+
+
+if __name__ == "__main__" and "--safety" in sys.argv:
+    compare_safety()
+elif __name__ == "__main__":
     beside_openspiel()
     for variant in VARIANTS:
         new_spots(Rules(variant=variant))

@@ -1,7 +1,7 @@
 """Train a small open language model on the quiz with TRL's GRPO, and score it before and after.
 
 pip install trl
-python examples/language_model.py [--model HuggingFaceTB/SmolLM2-135M-Instruct] [--steps 100]
+python examples/language_model.py [--model HuggingFaceTB/SmolLM2-135M-Instruct] [--steps 60]
 """
 
 from pathlib import Path
@@ -17,8 +17,9 @@ import stud_agents
 from stud_env import Rules, text
 
 # A small model seldom keeps to a format, and GRPO learns nothing until some replies can be read.
-# So we begin the reply for it. A large one should have the rows' own prompts, and room to reason.
-OPENING, TOKENS = "Action:", 6
+# So we begin the reply for it, and it adds one word. A large one should have the rows' own prompts,
+# and room to reason.
+OPENING, TOKENS = "Action:", 1
 GAMES = [Rules(seats, variant) for seats in (2, 6) for variant in ("high", "razz", "hilo")]
 
 
@@ -49,8 +50,8 @@ def score(model: Any, tokenizer: Any, questions: int) -> str:
 
 def main(
     model: str = "HuggingFaceTB/SmolLM2-135M-Instruct",
-    steps: int = 100,
-    questions: int = 500,
+    steps: int = 60,
+    questions: int = 300,
     out: Path = Path("runs/language-model"),
     seed: int = 0,
 ) -> None:
@@ -73,8 +74,13 @@ def main(
         num_generations=4,
         per_device_train_batch_size=4,  # one question's replies, so nothing is padded
         max_completion_length=TOKENS,
-        learning_rate=2e-5,
-        scale_rewards="none",  # a dear mistake should count for more than a cheap one
+        # It starts out folding. Sampled as usual, it would never try a call, and so never learn.
+        temperature=5.0,
+        top_k=6,
+        learning_rate=3e-5,
+        # A dear mistake should count for more than a cheap one.
+        scale_rewards="none",
+        max_grad_norm=0,
         use_cpu=not torch.cuda.is_available(),
         bf16=False,
         gradient_checkpointing=False,

@@ -14,7 +14,7 @@ from stud_agents.experiments.curves import Curve, Origin, read_curves, write_cur
 from stud_agents.experiments.results_table import chance_to_beat, heading, results_tables
 from stud_agents.training.provenance import commit
 from stud_agents.training.recipes import Recipe
-from stud_env import Rules, load_policy
+from stud_env import Rules, __version__, load_policy
 
 pytestmark = pytest.mark.slow
 
@@ -165,7 +165,7 @@ def test_a_quick_look_says_so_and_meets_only_baselines_of_its_protocol(jobs, cap
         ("ppo", "open", "2", "0.0005 M", "0.50"),
     ]
     ours = [c.origin for c in read_curves(Path("runs/mine-v1/curves.csv")) if c.name != "ppo"]
-    assert ours == [Origin("plain", False, 0, commit())] * 2
+    assert ours == [Origin("plain", False, 0, commit(), __version__)] * 2
     assert "\\begin{tabular}" in Path("runs/mine-v1/results.tex").read_text("utf-8")
     Path("old.toml").write_text(CONFIG.replace("protocol = 1", ""))
     sweep("old.toml", seeds=[0], decisions=100)

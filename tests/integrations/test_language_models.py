@@ -149,6 +149,6 @@ def test_the_example_trains_and_scores_a_model(tmp_path, template):
         encoding="utf-8",
     )
     assert run.returncode == 0, run.stderr
-    before, after = re.findall(r"(?:Before|After): ([\d.]+) ± ", run.stdout)
-    assert min(float(before), float(after)) > 1  # it writes nothing that can be read
+    scores = re.findall(r"(?:Before|After): -?[\d.]+ ± .*'given': (\d+)", run.stdout)
+    assert [int(replies) >= 6 for replies in scores] == [True, True]
     assert (tmp_path / "runs" / "language-model" / "model.safetensors").exists()

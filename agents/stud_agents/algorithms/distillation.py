@@ -28,7 +28,7 @@ class Distillation:
     def __init__(self, settings: SelfPlaySettings, rules: Rules, inputs: int) -> None:
         self.settings, self.rules, self.begun = settings, rules, False
         self.pupil = Trainer(Network.of(inputs, settings), settings, shampoo=True)
-        self.lessons = Lessons(LESSONS_KEPT, settings, rules)
+        self.lessons = Lessons(LESSONS_KEPT, inputs, settings, rules)
 
     def iterate(
         self, original: Network, spots: int, rng: np.random.Generator, progress: float

@@ -13,10 +13,12 @@ from stud_env import Rules
 
 
 class Lessons(Reservoir):
-    def __init__(self, capacity: int, settings: SelfPlaySettings, rules: Rules) -> None:
+    def __init__(
+        self, capacity: int, inputs: int, settings: SelfPlaySettings, rules: Rules
+    ) -> None:
         if capacity and rules.untidy:
             raise ValueError("taught_spots needs tables without irregularities")
-        super().__init__(capacity, Features(rules, settings.features).size)
+        super().__init__(capacity, inputs)
         self.settings, self.rules = settings, rules
 
     def take(

@@ -131,7 +131,8 @@ class PPO(Algorithm):
         self.critic_trainer = Trainer(self.critic, settings, shampoo)
         self.magnet = deepcopy(self.network)
         self.pool: list[dict[str, Array]] = []
-        self.lessons = Lessons(LESSONS_KEPT if settings.taught_spots else 0, settings, rules)
+        capacity = LESSONS_KEPT if settings.taught_spots else 0
+        self.lessons = Lessons(capacity, self.features.size, settings, rules)
 
     @classmethod
     def shape_of(cls, agent: Policy) -> dict[str, Any]:

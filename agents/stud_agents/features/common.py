@@ -118,11 +118,11 @@ def best_rival(game: Table, info: InfoState) -> tuple[int, int]:
 
 @compiled
 def describe_truth(
-    out: FeatureWriter, game: Table, info: InfoState, rival: int, equity: float
+    out: FeatureWriter, game: Table, info: InfoState, rival: int, to_beat: int, equity: float
 ) -> None:
-    """For a critic: how the hand really stands, and one rival's cards."""
+    """For a critic: how the hand stands against the best rank `to_beat`, and one rival's cards."""
     write_ramps(out, equity, 8)
     write(out, equity * info.pot / game.big_bet / 8)
-    write(out, rank_hand(game.variant, info.known[0] | info.common) > best_rival(game, info)[1])
+    write(out, rank_hand(game.variant, info.known[0] | info.common) > to_beat)
     describe_cards(out, info.known[rival] | info.common, info.unseen)
     write_ranks(out, info.known[rival] & ~info.board[rival])

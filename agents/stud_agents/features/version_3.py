@@ -5,6 +5,7 @@ from typing import Annotated, Any, Protocol
 from stud_agents.features.cards import longest_suit
 from stud_agents.features.common import (
     Scratch,
+    best_rival,
     describe_equity,
     describe_own_cards,
     describe_rows,
@@ -95,7 +96,7 @@ def describe_hidden(scratch: Scratch3, game: Table, info: InfoState) -> float:
     rival, equity = describe_rivals(scratch.out, scratch.outlooks, game, info)
     if info.street == game.last_street:
         equity = estimate_equity(game, info, 1)
-    describe_truth(scratch.out, game, info, rival, equity)
+    describe_truth(scratch.out, game, info, rival, best_rival(game, info)[1], equity)
     return equity
 
 

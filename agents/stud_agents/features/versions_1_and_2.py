@@ -64,7 +64,8 @@ def describe_2(scratch: Scratch2, game: Table, info: InfoState) -> None:
 def describe_hidden(scratch: Scratch, game: Table, info: InfoState) -> None:
     samples = HIDDEN_HANDS_DEALT // max(count(info.live), 2)
     equity = estimate_equity(game, info, 1 if info.street == game.last_street else samples)
-    describe_truth(scratch.out, game, info, best_rival(game, info)[0], equity)
+    rival, to_beat = best_rival(game, info)
+    describe_truth(scratch.out, game, info, rival, to_beat, equity)
 
 
 @kernel

@@ -10,6 +10,7 @@ import gymnasium
 import inspect_ai
 import numpy as np
 import pytest
+import torch
 from datasets import load_dataset
 from inspect_ai.model import ModelAPI, ModelOutput, ModelUsage, get_model
 from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
@@ -112,6 +113,7 @@ def tiny_model(folder, template):
     tokenizer.chat_template = template
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 2}
     config = LlamaConfig(vocab_size=len(tokenizer), num_hidden_layers=1, eos_token_id=0, **sizes)
+    torch.manual_seed(0)  # some first weights say a legal word by luck
     LlamaForCausalLM(config).save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return str(folder)
@@ -149,6 +151,6 @@ def test_the_example_trains_and_scores_a_model(tmp_path, template):
         encoding="utf-8",
     )
     assert run.returncode == 0, run.stderr
-    scores = re.findall(r"(?:Before|After): -?[\d.]+ ± .*'given': (\d+)", run.stdout)
-    assert [int(replies) >= 6 for replies in scores] == [True, True]
+    before, after = re.findall(r"(?:Before|After): ([\d.]+) ± ", run.stdout)
+    assert min(float(before), float(after)) > 1  # it writes nothing that can be read
     assert (tmp_path / "runs" / "language-model" / "model.safetensors").exists()

@@ -74,7 +74,9 @@ def test_maskable_ppo_learns(maskable_ppo: dict[str, Score]) -> None:
 
 @pytest.mark.release
 def test_maskable_ppo_beats_the_heuristic(tmp_path: Path) -> None:
-    assert run_example(tmp_path, "maskable_ppo")["heuristic"].low > 0
+    scores = run_example(tmp_path, "maskable_ppo")
+    assert_learned(scores)
+    assert scores["heuristic"].low > 0
 
 
 @pytest.mark.release

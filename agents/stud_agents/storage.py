@@ -107,6 +107,12 @@ def _config_3(config: Content) -> Content:
 
 
 def _config_4(config: Content) -> Content:
+    """`deep-dcfr` had no sparring partners heads-up, whatever its setting."""
+    rules = config.get("rules", {})
+    seats = rules.get("num_players", 2) if isinstance(rules, dict) else None
+    most_seats = config.get("most_seats") if config.get("any_table") else seats
+    if config.get("algorithm") == "deep-dcfr" and most_seats == 2:
+        config = config | {"sparring_share": 0.0}
     return _SETTINGS_3.get(str(config.get("algorithm")), {}) | config
 
 

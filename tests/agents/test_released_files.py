@@ -40,6 +40,20 @@ def against_call(agent):
     return evaluate([policy, "call"], hands=12_000).results[0]
 
 
+@pytest.mark.parametrize(
+    ("tables", "share"),
+    [
+        ({}, 0),
+        ({"any_table": True, "most_seats": 2}, 0),
+        ({"any_table": True, "fewest_seats": 3, "most_seats": 8}, 0.015),
+        ({"rules": {"num_players": 3}}, 0.015),
+    ],
+)
+def test_an_earlier_heads_up_run_of_deep_dcfr_goes_on_without_sparring(tables, share):
+    stored = {"algorithm": "deep-dcfr", "sparring_share": 0.015} | tables
+    assert storage.CONFIG.upgraded(stored, 3, "it")["sparring_share"] == share
+
+
 def test_every_format_is_migrated_as_it_is_read():
     """The quick case: it plays no hand, and so compiles nothing."""
     first, second = (Run(RELEASED / release / "ppo-run") for release in RELEASES[:2])

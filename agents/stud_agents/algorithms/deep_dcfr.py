@@ -102,7 +102,7 @@ class DeepDCFR(Algorithm):
         final_rate: Share = 0.25
         """The share of the learning rate that the regrets and the critic end the run with."""
         sparring_share: Share = 0.015
-        """With three or more seats, the tables where most others are random, call or raise."""
+        """Tables where most others are random, call or raise. Heads-up, in the full game only."""
         temperature: Annotated[float, Between(0.01, 100)] = 1.0
         """Of the finished agent. Below 1 it mixes less, which wins more at a full table."""
         taught_spots: Annotated[int, Between(0, 10_000)] = 0
@@ -143,7 +143,8 @@ class DeepDCFR(Algorithm):
             explorers = rng.integers(seats, size=(len(tables), 1)) == np.arange(seats)
             features = Features(tables.rules, self.settings.features)
             behave = partial(self.behave, explorers | (seats == 2))
-            others = self.sparring(explorers, tables.rules, rng) if seats > 2 else (None, ())
+            spars = self.settings.sparring_share and (seats > 2 or not self.rules.solvable)
+            others = self.sparring(explorers, tables.rules, rng) if spars else ()
             rollout, seen = play_for_critic(
                 tables, features, actor, self.critic.network, behave, rng, *others
             )
@@ -158,7 +159,7 @@ class DeepDCFR(Algorithm):
     def sparring(
         self, explorers: Array, rules: Rules, rng: np.random.Generator
     ) -> tuple[Array, list[Policy]]:
-        """A seating, and its opponents. Self-play alone learns to fold to two who keep raising."""
+        """A seating, and its opponents. Self-play alone learns to fold to constant raising."""
         tables = len(explorers), 1
         scripted = (rng.random(tables) < self.settings.sparring_share) & ~explorers
         scripted &= rng.random(explorers.shape) < 0.85

@@ -15,6 +15,7 @@ from stud_env.policies import worth_choosing
 
 pytestmark = pytest.mark.slow
 
+RAZZ, HILO, SIX = Rules(variant="razz"), Rules(variant="hilo"), Rules(num_players=6)
 # Decisions, and the exploitability to get under. Untrained it is over 700; always calling is 514.
 IN_THE_MINI_GAME = {
     "deep-dcfr": (800_000, 100),
@@ -26,6 +27,7 @@ IN_THE_MINI_GAME = {
     "mmd": (400_000, 400),
     "plain-nfsp": (300_000, 700),
 }
+ALWAYS = "deep-dcfr", "mmd", "mccfr"
 
 
 def learns_the_mini_game(algorithm, **changes):
@@ -35,7 +37,7 @@ def learns_the_mini_game(algorithm, **changes):
     return exploit(policy).msb_per_hand < bound
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", [*ALWAYS, *for_a_release(*sorted({*ALGORITHMS} - {*ALWAYS}))])
 def test_it_becomes_hard_to_exploit_in_the_mini_game(algorithm):
     assert learns_the_mini_game(algorithm)
 
@@ -56,6 +58,7 @@ def test_it_does_not_without_an_essential_part(algorithm, without):
     assert not learns_the_mini_game(algorithm, **without)
 
 
+@pytest.mark.release
 def test_deep_dcfr_does_not_without_bootstrapping(monkeypatch):
     monkeypatch.setattr(DeepDCFR, "carried_over", lambda self, regrets: 0)
     assert not learns_the_mini_game("deep-dcfr")
@@ -115,15 +118,33 @@ def test_it_learns_the_full_game(algorithm, decisions, memory, most_lost):
     assert won[1].msb_per_hand > -most_lost
 
 
-@pytest.mark.parametrize("algorithm", ["deep-dcfr", "ppo"])
 @pytest.mark.parametrize(
-    "rules", [Rules(variant="razz"), Rules(variant="hilo"), Rules(num_players=6)]
+    ("algorithm", "rules"),
+    [
+        ("ppo", RAZZ),
+        ("deep-dcfr", HILO),
+        *for_a_release(("ppo", HILO), ("ppo", SIX), ("deep-dcfr", RAZZ), ("deep-dcfr", SIX)),
+    ],
 )
 def test_it_learns_other_games(algorithm, rules):
     won = evaluate([learn(algorithm, rules, 120_000), "call"], rules, hands=6000).results[0]
     assert won.msb_per_hand > won.ci95
 
 
+@pytest.mark.parametrize(
+    ("rules", "spars"),
+    [(Rules(), True), (Rules.micro(num_players=3), True), (Rules.mini(), False)],
+    ids=str,
+)
+def test_deep_dcfr_gives_seats_to_sparring_partners_except_in_a_small_game_for_two(rules, spars):
+    def own_decisions(share):
+        learner = DeepDCFR(DeepDCFR.Settings(**SMALL["deep-dcfr"], sparring_share=share), rules)
+        return learner.iterate(np.random.default_rng(0), 0)[0]
+
+    assert (own_decisions(1) < 0.9 * own_decisions(0)) == spars
+
+
+@pytest.mark.release
 def test_deep_dcfr_learns_for_any_table():
     policy = learn("deep-dcfr", Rules(), 150_000, any_table=True)
     for rules in Rules(stacks=20), Rules(7, ante=8, small_bet=10, big_bet=25, max_raises=6):
@@ -178,6 +199,7 @@ def test_deep_dcfr_ends_by_learning_from_the_solver_and_resumes_within_that(tmp_
     assert late[0] < 0.85 * late[1]
 
 
+@pytest.mark.release
 def test_mccfr_learns_the_three_handed_micro_game():
     policy = learn("mccfr", Rules.micro(num_players=3), 3_000_000, short_stacks=0)
     assert exploit(policy).msb_per_hand < 90  # from 819

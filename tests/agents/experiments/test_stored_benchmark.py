@@ -27,7 +27,7 @@ def scores(curve):
     return np.array([(point["decisions"], point[curve.measure]) for point in curve.points])
 
 
-def test_every_run_of_the_config_is_stored_and_each_track_is_from_one_commit(stored):
+def test_every_run_of_the_config_is_stored_and_each_cell_is_from_one_commit(stored):
     recipes = [recipe for row in plan(read_config("benchmark")).values() for recipe in row]
     wanted = {(str(r.rules), r.algorithm, r.settings.seed): r for r in recipes}
     assert len(wanted) == 5 * 8 * 5
@@ -39,8 +39,8 @@ def test_every_run_of_the_config_is_stored_and_each_track_is_from_one_commit(sto
         assert len(curve.points) == (5 if long_iterations else wanted[key].settings.reports)
         assert 1 <= curve.points[-1]["decisions"] / wanted[key].settings.decisions < 1.2
         assert curve.origin.protocol == protocol.VERSION
-    for track in {curve.origin.track for curve in stored.values()}:
-        (commit,) = {c.origin.commit for c in stored.values() if c.origin.track == track}
+    for cell in {key[:2] for key in stored}:
+        (commit,) = {stored[*cell, seed].origin.commit for seed in protocol.SEEDS}
         assert int(commit, 16)  # so it is not marked as edited
 
 

@@ -43,20 +43,24 @@ def strengths(variant: Variant, boards: Array, holdings: Array) -> tuple[Array, 
 
 @inlined
 def subsets(cards: Array) -> tuple[Any, ...]:
-    """The rows of a holding's three cards, three pairs and one triple, as far as it has them."""
-    size, none = len(cards), np.int64(NOTHING)
+    """The row of all the weight, and those of a holding's three cards, three pairs and triple.
+
+    What a smaller holding lacks is NOTHING.
+    """
+    size, every, none = len(cards), np.int64(0), np.int64(NOTHING)
     if not size:
-        return none, none, none, none, none, none, none
+        return every, none, none, none, none, none, none, none
     a, b, c = cards[0], cards[min(1, size - 1)], cards[size - 1]
     low, high = min(a, b, c), max(a, b, c)
     middle = a + b + c - low - high
     outer = PAIRS + high * (high - 1) // 2 + low
     if size < 3:
         other, outer = (1 + high, outer) if size == 2 else (none, none)
-        return 1 + low, other, none, outer, none, none, none
+        return every, 1 + low, other, none, outer, none, none, none
     lower = middle * (middle - 1) // 2 + low
     triple = TRIPLES + high * (high - 1) * (high - 2) // 6 + lower
-    return 1 + low, 1 + middle, 1 + high, outer, PAIRS + lower, outer - low + middle, triple
+    upper = outer - low + middle
+    return every, 1 + low, 1 + middle, 1 + high, outer, PAIRS + lower, upper, triple
 
 
 @inlined
@@ -66,7 +70,7 @@ def add(totals: Array, cards: Array, weights: Array, ends: Array, stakes: Array)
     for column, end in enumerate(ends):
         amounts[column] = weights[end] * stakes[end]
         some |= amounts[column] != 0
-    for row in (0, *subsets(cards)):
+    for row in subsets(cards):
         total = totals[row]
         for column in range(len(ends) if some and row != NOTHING else 0):
             total[column] += amounts[column]
@@ -75,7 +79,7 @@ def add(totals: Array, cards: Array, weights: Array, ends: Array, stakes: Array)
 @inlined
 def meet(totals: Array, cards: Array, ends: Array, values: Array) -> None:
     """Add to a holding's values all that has been added so far and does not clash with it."""
-    a, b, c, ab, ac, bc, abc = subsets(cards)
+    _, a, b, c, ab, ac, bc, abc = subsets(cards)
     amounts = totals[-1]
     for j in range(len(ends)):
         cards_held = totals[a, j] + totals[b, j] + totals[c, j] + totals[abc, j]
@@ -103,7 +107,7 @@ def sweep(totals: Array, ends: Array, shows: Array, stakes: Array, mine: Any, th
     if len(cards) > TRIPLES:
         totals[:] = 0
     for rival in range(len(cards) if len(cards) <= TRIPLES else 0):
-        for row in (0, *subsets(cards[rival])):
+        for row in subsets(cards[rival]):
             totals[row, : len(ends)] = 0
 
 

@@ -40,7 +40,7 @@ def ace_low(ranks: int) -> int:
     return (ranks << 1 | ranks >> 12) & ALL_RANKS
 
 
-@compiled
+@inlined
 def rank_counts(cards: int) -> tuple[int, int, int, int]:
     """The ranks held at least once, twice, three times and four times."""
     c, d = ranks_of_suit(cards, 0), ranks_of_suit(cards, 1)
@@ -137,7 +137,7 @@ def rank_eight_or_better(cards: int) -> int:
     return eight_or_better_of_ranks(rank_counts(cards)[0])
 
 
-@compiled
+@inlined
 def rank_hand(variant: int, cards: int) -> int:
     """What opens a round and wins the pot, or in hi-lo its high half."""
     return rank_low(cards) if variant == RAZZ else rank_high(cards)

@@ -144,7 +144,7 @@ class RawStudEnv(AECEnv):  # type: ignore[misc]
         if self._dialogue and (action := self._read(self._dialogue, action)) is None:
             return
         action = checked_action(action)
-        if not hand.done:
+        if hand.actor is not None:
             self._play(action)
             if self.events is not None:
                 self.events.append(ActionBatch.certain(action))

@@ -10,7 +10,7 @@ from gymnasium import spaces
 
 from stud_env.engine.chance import next_hand
 from stud_env.envs.in_text import Prompts, Replies, TextOrForm
-from stud_env.hand import Hand, checked_action
+from stud_env.hand import Hand
 from stud_env.match import Match
 from stud_env.native.records import Array
 from stud_env.observation import Form
@@ -142,9 +142,9 @@ class ForfeitWarning:
             )
 
 
-def act_or_forfeit(play: Hand | Match, action: Any, warning: ForfeitWarning) -> bool:
-    """Returns whether the action was masked out. A hand that is over ignores it."""
-    action, legal = checked_action(action), play.legal_actions()
+def act_or_forfeit(play: Hand | Match, action: int, warning: ForfeitWarning) -> bool:
+    """Returns whether a `checked_action` was masked out. A hand that is over ignores it."""
+    legal = play.legal_actions()
     if action in legal:
         play.act(action)
     elif legal:

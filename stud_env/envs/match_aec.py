@@ -7,7 +7,7 @@ import numpy as np
 from stud_env.envs.aec import RawStudEnv
 from stud_env.envs.common import CHECKER_OPTION, act_or_forfeit, metadata_of
 from stud_env.envs.opponents import Opponent, Seating
-from stud_env.hand import Hand
+from stud_env.hand import Hand, checked_action
 from stud_env.match import Match, Matches, Terms
 from stud_env.match.observation import MatchLayout
 from stud_env.native.records import Array
@@ -83,7 +83,8 @@ class MatchAECEnv(RawStudEnv):
         if self._over:
             self._was_dead_step(action)
             return
-        self.infos[agent] = {"illegal_action": int(act_or_forfeit(match, action, self._forfeits))}
+        forfeited = act_or_forfeit(match, checked_action(action), self._forfeits)
+        self.infos[agent] = {"illegal_action": int(forfeited)}
         self._clear_rewards()
         self._cumulative_rewards[agent] = 0.0
         self._yet_to_look = [other for other in self._yet_to_look if other != agent]

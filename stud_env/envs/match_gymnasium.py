@@ -9,7 +9,7 @@ from stud_env.envs.common import act_or_forfeit, metadata_of
 from stud_env.envs.opponents import LearnerMatches, Opponent, Seating
 from stud_env.envs.single import LearnerEnv, Observation
 from stud_env.envs.vector import StudVectorEnv
-from stud_env.hand import Hand
+from stud_env.hand import Hand, checked_action
 from stud_env.match import Match, Matches, Terms
 from stud_env.match.observation import MatchLayout
 from stud_env.native.records import Array
@@ -82,7 +82,7 @@ class MatchEnv(LearnerEnv):
         if not self._playing:
             raise gymnasium.error.ResetNeeded("no match is in play: call reset()")
         match = self.match
-        forfeited = act_or_forfeit(match, action, self._forfeits)
+        forfeited = act_or_forfeit(match, checked_action(action), self._forfeits)
         self._let_opponents_play()
         reward, self._playing = match.rewards[self.seat], not match.over_for(self.seat)
         if self._playing and match.actor is None:

@@ -18,7 +18,7 @@ from stud_env.envs.common import (
 )
 from stud_env.envs.in_text import UNREADABLE, Dialogue, TextOrForm
 from stud_env.envs.opponents import Opponent, Seating
-from stud_env.hand import Hand
+from stud_env.hand import Hand, checked_action
 from stud_env.native.records import Array
 from stud_env.observation import Layout
 from stud_env.observation.fields import Fields
@@ -151,7 +151,7 @@ class StudEnv(LearnerEnv):
             raise gymnasium.error.ResetNeeded("no hand is in play: call reset()")
         again = self._dialogue and (action := self._dialogue.action_in(action, hand)) is None
         moves = None if again or hand.done else self.events
-        forfeited = not again and act_or_forfeit(hand, action, self._forfeits)
+        forfeited = not again and act_or_forfeit(hand, checked_action(action), self._forfeits)
         if moves is not None:
             moves.append(ActionBatch.certain(action))
         observation, info = self._next_turn(hand, forfeited)

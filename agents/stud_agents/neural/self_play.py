@@ -152,9 +152,9 @@ def correct_critic(
     valued = replace(rollout, values=np.vecdot(policy, worth) + so_far)
     expected, worth = rollout.taken(worth), worth.copy()
     returns = valued.returns(trace, expected + so_far, zero_sum) - so_far
-    chances = rollout.taken(rollout.probabilities).clip(min=rarest)
-    worth[np.arange(len(rollout)), rollout.actions] += (returns - expected) / chances
-    return Corrected(worth - np.vecdot(policy, worth)[:, None], returns, returns - expected)
+    td_errors, chances = returns - expected, rollout.taken(rollout.probabilities).clip(min=rarest)
+    worth[np.arange(len(rollout)), rollout.actions] += td_errors / chances
+    return Corrected(worth - np.vecdot(policy, worth)[:, None], returns, td_errors)
 
 
 def explained_variance(returns: Array, td_errors: Array) -> float:

@@ -18,7 +18,7 @@ COLUMNS = "format", "rules", "seed", "history", "opponent", "values", "best"
 Row = dict[str, Any]
 
 
-def dealt_again(rules: Rules, seed: int, history: Sequence[int]) -> Hand:
+def hand_after(rules: Rules, seed: int, history: Sequence[int]) -> Hand:
     hand = Hand(rules, seed)
     for action in history:
         hand.act(action)
@@ -42,7 +42,7 @@ class Question:
 
     @cached_property
     def hand(self) -> Hand:
-        return dealt_again(self.rules, self.seed, self.history)
+        return hand_after(self.rules, self.seed, self.history)
 
     @property
     def seen(self) -> dict[str, Array]:

@@ -7,7 +7,7 @@ from math import ceil
 
 import numpy as np
 
-from stud_agents.quizzes.question import Question, dealt_again
+from stud_agents.quizzes.question import Question, hand_after
 from stud_agents.search.held import thinned
 from stud_agents.search.sampling import Straying
 from stud_agents.search.values import Position, action_values
@@ -82,7 +82,7 @@ def questions(
     irregular = 0
     for seed, history in decisions(rules, agent, rng):
         try:
-            position = Position.of(dealt_again(rules, seed, history), agent)
+            position = Position.of(hand_after(rules, seed, history), agent)
         except ValueError as error:  # there are no ranges after an irregularity
             if not rules.untidy or (irregular := irregular + 1) > HANDS:
                 raise ValueError(f"no question can be set: {error}") from None

@@ -232,8 +232,9 @@ def same(one, other):
 
 
 def for_a_release(*cases):
-    """Parameters of a test that only scripts/release has time for."""
-    return [pytest.param(case, marks=pytest.mark.release) for case in cases]
+    """Cases of a test that only scripts/release has time for. A tuple is several arguments."""
+    arguments = (case if type(case) is tuple else [case] for case in cases)
+    return [pytest.param(*each, marks=pytest.mark.release) for each in arguments]
 
 
 SIGKILL = getattr(signal, "SIGKILL", None)

@@ -8,6 +8,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+TUTORIAL = ROOT / "docs" / "tutorial.md"
 SLOW_PAGES = (
     "advice",
     "evaluation",
@@ -17,7 +18,6 @@ SLOW_PAGES = (
     "solver",
     "text",
     "training",
-    "tutorial",
 )
 
 
@@ -26,16 +26,26 @@ def blocks(page):
 
 
 def marked(page):
-    slow = page.stem in SLOW_PAGES  # they compile the most
-    return pytest.param(page, marks=[pytest.mark.slow] * slow, id=page.name)
+    slow = [pytest.mark.slow] * (page.stem in SLOW_PAGES)  # they compile the most
+    return pytest.param(page, marks=pytest.mark.release if page == TUTORIAL else slow, id=page.name)
+
+
+def run(page, edit=str):
+    namespace = {"__name__": "manual"}
+    for number, block in enumerate(blocks(page), 1):
+        exec(compile(edit(block), f"{page.name}, block {number}", "exec"), namespace)
 
 
 @pytest.mark.parametrize("page", list(map(marked, filter(blocks, PAGES))))
 def test_the_code_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    namespace = {"__name__": "manual"}
-    for number, block in enumerate(blocks(page), 1):
-        exec(compile(block, f"{page.name}, block {number}", "exec"), namespace)
+    run(page)
+
+
+@pytest.mark.slow
+def test_the_tutorial_runs_on_a_tenth_of_its_budgets(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run(TUTORIAL, lambda block: re.sub(r"((?:decisions|hands)=[\d_]+)0", r"\1", block))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -49,7 +59,7 @@ def test_the_links_lead_somewhere(page):
 
 
 def test_the_notebook_is_the_tutorial():
-    page, notebook = (jupytext.read(ROOT / "docs" / f"tutorial.{end}") for end in ("md", "ipynb"))
+    page, notebook = map(jupytext.read, (TUTORIAL, TUTORIAL.with_suffix(".ipynb")))
     cells = [[(cell.cell_type, cell.source) for cell in each.cells] for each in (page, notebook)]
     assert cells[0] == cells[1], "run scripts/make_notebook"
-    assert sum(kind == "code" for kind, _ in cells[1]) == len(blocks(ROOT / "docs" / "tutorial.md"))
+    assert sum(kind == "code" for kind, _ in cells[1]) == len(blocks(TUTORIAL))

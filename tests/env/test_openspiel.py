@@ -105,14 +105,14 @@ def test_resampling_changes_only_what_the_seat_cannot_see():
     assert other.information_state_string(0) != state.information_state_string(0)
 
 
-@slow
+@pytest.mark.release
 def test_its_exploitability_in_the_micro_game_is_ours():
     game = pyspiel.load_game("micro_stud")
     theirs = exploitability.exploitability(game, to_openspiel(lopsided, game))
     assert 1000 * theirs == pytest.approx(exploit(lopsided, Rules.micro()).msb_per_hand)
 
 
-@slow
+@pytest.mark.release
 def test_its_cfr_converges_in_the_micro_game():
     game = pyspiel.load_game("micro_stud")
     solver = pyspiel.CFRPlusSolver(game)

@@ -31,6 +31,7 @@ def python(site, cwd, *arguments, **variables):
     return done
 
 
+@pytest.mark.release
 def test_the_wheel_trains_from_its_own_recipes_and_plays_its_own_agents(site, tmp_path):
     where = python(
         site, tmp_path, "-c", "import stud_agents.training.recipes as r; print(r.RECIPES)"

@@ -134,7 +134,9 @@ def test_the_file_loads_as_it_is_for_supervised_training_and_for_rl(tmp_path):
     assert trainer.state.log_history[0]["rewards/quiz_reward/mean"] <= -1
 
 
-@pytest.mark.parametrize("template", [TEMPLATE, None], ids=["chat", "plain"])
+@pytest.mark.parametrize(
+    "template", [TEMPLATE, pytest.param(None, marks=pytest.mark.release)], ids=["chat", "plain"]
+)
 def test_the_example_trains_and_scores_a_model(tmp_path, template):
     options = (
         "--model",

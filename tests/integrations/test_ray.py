@@ -55,6 +55,7 @@ def busy_workers():
             continue
 
 
+@pytest.mark.release
 def test_a_sweep_survives_a_killed_worker_equals_the_local_one_and_restarts(address, tmp_path):
     config, out = tmp_path / "sweep.toml", tmp_path / "cluster"
     config.write_text(SWEEP)

@@ -38,8 +38,11 @@ def python(folder: Path, *arguments: str) -> str:
     return run.stdout
 
 
-def run_example(folder: Path, name: str, *options: str) -> dict[str, Score]:
-    printed = python(folder, str(ROOT / "examples" / f"{name}.py"), *options)
+def run_example(folder: Path, name: str, *options: str, hands: int = 20_000) -> dict[str, Score]:
+    """Its scores, over so many `hands`. In a short run, those take longer than the training."""
+    source, copy = (ROOT / "examples" / f"{name}.py").read_text("utf-8"), folder / f"{name}.py"
+    copy.write_text(source.replace("hands=20_000", f"hands={hands}"), "utf-8")
+    printed = python(folder, str(copy), *options)
     print(printed)
     lines = re.findall(r"^(\w+): ([+-]\d+) ± (\d+) .* (\w+)$", printed.replace(",", ""), re.M)
     return {
@@ -65,7 +68,7 @@ def model_folder(tmp_path_factory: pytest.TempPathFactory) -> Path:
 
 @pytest.fixture(scope="module")
 def maskable_ppo(model_folder: Path) -> dict[str, Score]:
-    return run_example(model_folder, "maskable_ppo", "--decisions", "20000")
+    return run_example(model_folder, "maskable_ppo", "--decisions", "20000", hands=3000)
 
 
 def test_maskable_ppo_learns(maskable_ppo: dict[str, Score]) -> None:
@@ -87,11 +90,12 @@ def test_maskable_ppo_learns_in_subprocesses(tmp_path: Path) -> None:
 def test_stud_eval_scores_the_saved_model_as_trained(
     maskable_ppo: dict[str, Score], model_folder: Path
 ) -> None:
-    match = stud(model_folder, "eval", SAVED_MODEL, "yardstick", "--hands", "20000", "--seed", "0")
+    match = stud(model_folder, "eval", SAVED_MODEL, "yardstick", "--hands", "3000", "--seed", "0")
     low, high = maskable_ppo["trained"]
     assert match["results"][0]["msb_per_hand"] == pytest.approx((low + high) / 2, abs=1)
 
 
+@pytest.mark.release
 @pytest.mark.usefixtures("maskable_ppo")
 def test_stud_exploit_attacks_the_saved_model(model_folder: Path) -> None:
     found = stud(model_folder, "exploit", SAVED_MODEL, "--decisions", "20000", "--hands", "4000")
@@ -106,7 +110,7 @@ def test_stud_exploit_attacks_the_saved_model(model_folder: Path) -> None:
     ["tianshou_dqn --decisions 1280", "torchrl_ppo --decisions 500", "rllib_ppo --iterations 1"],
 )
 def test_a_little_training_changes_the_examples_score(short: str, tmp_path: Path) -> None:
-    scores = run_example(tmp_path, *short.split())
+    scores = run_example(tmp_path, *short.split(), hands=400)
     assert scores["trained"] != scores["untrained"]
 
 

@@ -91,7 +91,7 @@ def test_each_game_has_its_agent_and_a_refusal_its_reason(tmp_path, monkeypatch)
     assert re.search("cannot review 2 hands of .* 20/50: .*big_bet / small_bet = 2, not 5/2", error)
 
 
-@pytest.mark.slow
+@pytest.mark.release
 def test_review_charges_bad_play_most(tmp_path):
     each = {}
     for player in "random", "heuristic", "ppo":

@@ -200,7 +200,7 @@ def test_a_sweep_sets_it_beside_ours_and_among_stored_curves():
     assert Path("curves.png").stat().st_size > 10_000
 
 
-@pytest.mark.slow
+@pytest.mark.release
 def test_the_example_learns():
     shutil.copy(EXAMPLE, ".")
     assert len(EXAMPLE.read_text().splitlines()) < 120

@@ -6,7 +6,7 @@ from unittest.mock import Mock
 import numpy as np
 import pyspiel
 import pytest
-from helpers import lopsided
+from helpers import for_a_release, lopsided
 from open_spiel.python.algorithms import exploitability
 
 from stud_agents import Solver, evaluate, exploit, solve
@@ -72,6 +72,7 @@ def test_it_plays_whole_hands_at_a_full_table():
     assert solver.solved > 3
 
 
+@pytest.mark.release
 def test_scoring_over_spots_agrees_with_playing_every_hand():
     rules = Rules(3)
 
@@ -92,7 +93,7 @@ def test_scoring_over_spots_agrees_with_playing_every_hand():
     assert by_spots.results[1].msb_per_hand == pytest.approx(-ours.msb_per_hand / 2)
 
 
-@pytest.mark.parametrize(("agent", "seats"), [("heuristic", 6), ("call", 8)])
+@pytest.mark.parametrize(("agent", "seats"), [("call", 8), *for_a_release(("heuristic", 6))])
 def test_a_response_gains_early_and_late_at_a_full_table(agent, seats):
     found = exploit(agent, Rules(seats), decisions=0, hands=40_000 if seats == 6 else 100)
     assert found.msb_per_hand > found.parts["from_sixth"].msb_per_hand > 0

@@ -109,7 +109,7 @@ def test_a_pause_does_not_change_the_figure():
     assert quick == slow
 
 
-@pytest.mark.slow
+@pytest.mark.release
 def test_the_default_interval_is_never_wider_than_the_raw_one():
     match, rules = {"agents": ["raise", "call"], "hands": 2000}, Rules(8, stacks=30)
     forced, usual = (evaluate(**match, rules=rules, estimator=e) for e in ("aivat", "auto"))

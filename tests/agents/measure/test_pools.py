@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import VARIANTS, lopsided
+from helpers import VARIANTS, for_a_release, lopsided
 
 from stud_agents import evaluate, exploit
 from stud_agents.catalog import rules_for
@@ -128,7 +128,7 @@ def test_a_player_of_text_in_a_pool_is_asked_only_about_its_own_hands():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("oracle", "rounds"), [("exact", 8), ("ppo", 5)])
+@pytest.mark.parametrize(("oracle", "rounds"), [("exact", 8), *for_a_release(("ppo", 5))])
 def test_psro_lowers_exploitability(oracle, rounds):
     example = runpy.run_path(str(Path(__file__).parents[3] / "examples" / "psro.py"))
     curve = example["main"](rounds=rounds, oracle=oracle, decisions=100_000, hands=10_000)

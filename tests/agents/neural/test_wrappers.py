@@ -118,7 +118,7 @@ def test_what_cannot_work_is_refused(attempt, cause):
         attempt()
 
 
-@pytest.mark.slow
+@pytest.mark.release
 def test_the_self_play_example_learns():
     example = runpy.run_path(str(Path(__file__).parents[3] / "examples" / "self_play_ppo.py"))
     won = example["main"](example["Args"](total_timesteps=1_500_000))

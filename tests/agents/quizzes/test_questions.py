@@ -11,7 +11,7 @@ from stud_agents import held_out_quiz, quiz, quiz_reward
 from stud_agents.cli import main
 from stud_agents.quizzes import training_set
 from stud_agents.quizzes.held_out import held_out
-from stud_agents.quizzes.question import Question, dealt_again
+from stud_agents.quizzes.question import Question, hand_after
 from stud_agents.quizzes.setting import decisions, values_within
 from stud_agents.search.values import Position, action_values
 from stud_env import THREADS, Action, Hand, Rules, compact_policy, text
@@ -49,7 +49,7 @@ def test_the_questioned_seat_strays_into_lines_that_the_agent_never_takes():
     found = islice(
         decisions(Rules(), compact_policy("call", Rules()), np.random.default_rng(0)), 80
     )
-    hands = [dealt_again(Rules(), *decision) for decision in found]
+    hands = [hand_after(Rules(), *decision) for decision in found]
     bets = [(m.seat, hand.actor) for hand in hands for m in hand.history if m.action > 2]
     assert len(bets) > 10
     assert all(bettor == questioned for bettor, questioned in bets)
@@ -104,11 +104,11 @@ def test_a_question_that_looks_like_one_of_the_test_set_is_left_out(monkeypatch)
     assert [row["seed"] for row in quiz(tested.rules, 3, opponent="call")] == [1]
 
 
-@pytest.mark.slow
+@pytest.mark.release
 def test_the_values_are_as_precise_as_was_asked_and_agree_with_plain_play():
     agent, rng, errors = compact_policy("heuristic", Rules()), np.random.default_rng(0), []
     for decision in islice(decisions(Rules(), agent, rng), 30):
-        position = Position.of(dealt_again(Rules(), *decision), agent)
+        position = Position.of(hand_after(Rules(), *decision), agent)
         plain = action_values(position, 30_000, rng, rivers=3000).mean(axis=1)
         playing = np.array(position.actions) != Action.FOLD
         errors += [*(values_within(0.5, position, rng) - plain)[playing]]

@@ -135,7 +135,7 @@ def test_scoring_it_by_spots_agrees_with_plain_play():
     )
 
 
-@pytest.mark.slow
+@pytest.mark.release
 def test_an_opponent_who_raises_every_street_is_not_taken_to_have_a_great_hand():
     rules, rng = Rules(), np.random.default_rng(0)
     seating, won = [load_policy(name, rules) for name in ("raise", "blueprint")], np.zeros(2)

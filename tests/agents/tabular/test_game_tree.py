@@ -11,7 +11,7 @@ from stud_env import Hand, Rules
 
 @pytest.mark.parametrize(
     ("rules", "states"),
-    [(Rules.micro(), 3780), pytest.param(Rules.mini(), 255_456, marks=pytest.mark.slow)],
+    [(Rules.micro(), 3780), pytest.param(Rules.mini(), 255_456, marks=pytest.mark.release)],
 )
 def test_playing_down_the_arrays_gives_the_exact_value(rules, states):
     tree = GameTree(rules)

@@ -40,6 +40,7 @@ def stopped(folder, algorithm="ppo", **options):
     return folder
 
 
+@pytest.mark.release
 def test_ppo_finds_most_of_the_best_response_in_a_million_decisions(tmp_path):
     run = train("ppo", rules=MINI, opponent="heuristic", out=tmp_path, decisions=10**6, **QUIET)
     won = winnings(load_policy(run, MINI), load_policy("heuristic", MINI), MINI)

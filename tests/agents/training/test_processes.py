@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import SIGKILL, with_signals
+from helpers import SIGKILL
 from learners import QUIET, SMALL
 from processes import children, is_running, wait_until
 
@@ -81,7 +81,6 @@ def test_a_sweep_in_processes_needs_no_main_guard(module):
     assert run_script(f"{PLUG_IN}\nprint(len({sweep}[0].runs))").stdout == "3\n"
 
 
-@with_signals
 @pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="finding children needs /proc")
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, SIGKILL])
 def test_however_a_sweep_ends_its_processes_save_their_runs_and_end(number):
@@ -150,6 +149,7 @@ for seed, out in enumerate(["runs/first", None]):
 """
 
 
+@pytest.mark.release
 def test_torchrun_restarts_a_script_of_two_runs_where_it_was():
     torchrun = "-m torch.distributed.run --nproc-per-node=2 --max-restarts=2 --rdzv-backend=c10d"
     torchrun += " --rdzv-endpoint=127.0.0.1:0 --local-addr=127.0.0.1"

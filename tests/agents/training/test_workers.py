@@ -121,7 +121,7 @@ def test_it_carries_on_with_another_number_and_loses_no_row(workers, tmp_path):
     assert set(map(bytes, before)) < set(map(bytes, after))
 
 
-@slow
+@pytest.mark.release
 def test_two_workers_learn(tmp_path):
     run = train(rules=Rules.mini(), out=tmp_path, **small(decisions=600_000, batch_size=512))
     assert exploit(run).msb_per_hand < 150

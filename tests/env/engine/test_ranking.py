@@ -52,7 +52,7 @@ def test_category_counts_over_all_seven_card_hands():
     assert counts.sum() == 133_784_560
 
 
-@pytest.mark.parametrize("stride", [10, pytest.param(1, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("stride", [10, pytest.param(1, marks=pytest.mark.release)])
 def test_high_hands_order_as_brute_force_does(stride):
     rng = random.Random(0)
     two_suits = [card for card in DECK if card[1] in "hs"]

@@ -140,7 +140,7 @@ def has_a_side_pot_without_the_low(history):
 
 
 @pytest.mark.parametrize(
-    "seeds", [range(100), pytest.param(range(100, 1500), marks=pytest.mark.slow)]
+    "seeds", [range(100), pytest.param(range(100, 1500), marks=pytest.mark.release)]
 )
 def test_pokerkits_hands_replay_unless_tampered_with(seeds):
     compared = 0

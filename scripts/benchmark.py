@@ -284,7 +284,7 @@ class Timer:
         if name not in self.players:
             try:
                 next(player := PLAYERS[name]())  # compiling is not timed
-            except (ImportError, TypeError) as error:
+            except (ImportError, TypeError, ValueError) as error:
                 print(f"Skipping {name}: {error}", file=sys.stderr)
                 player = None
             self.players[name] = player

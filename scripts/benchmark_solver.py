@@ -109,16 +109,18 @@ def lost_in_midi(policy: Policy) -> float:
 def compare_safety() -> None:
     rules = Rules.midi()
     with tempfile.TemporaryDirectory() as out:
-        good = load_policy(train("mccfr", rules=rules, decisions=150_000_000, reports=0, out=out))
+        run = train("mccfr", rules=rules, decisions=150_000_000, reports=0, out=out)
+        good = load_policy(run, rules)
     print("Alone", *get_args(Safety), sep=" | ")
     for blueprint in good, load_policy("heuristic", rules):
         solvers = [Solver(blueprint, rules, safety=safety) for safety in get_args(Safety)]
         print(*(f"{lost_in_midi(each):.1f}" for each in (blueprint, *solvers)), sep=" | ")
 
 
-if __name__ == "__main__" and "--safety" in sys.argv:
-    compare_safety()
-elif __name__ == "__main__":
-    beside_openspiel()
-    for variant in VARIANTS:
-        new_spots(Rules(variant=variant))
+if __name__ == "__main__":
+    if "--safety" in sys.argv:
+        compare_safety()
+    else:
+        beside_openspiel()
+        for variant in VARIANTS:
+            new_spots(Rules(variant=variant))

@@ -17,7 +17,14 @@ from stud_env.observation import Form
 from stud_env.observation.fields import Fields
 from stud_env.policies.seating import ActionBatch
 from stud_env.render import FRAMES_A_SECOND, MODES
-from stud_env.rules import ENV_VERSION, Action, Rules, refuse_unknown, whole_number
+from stud_env.rules import (
+    ENV_VERSION,
+    Action,
+    IllegalActionError,
+    Rules,
+    refuse_unknown,
+    whole_number,
+)
 from stud_env.staging import MAX_SEED, checked_seed
 from stud_env.tables import Tables, fresh_seeds
 
@@ -144,11 +151,12 @@ class ForfeitWarning:
 
 def act_or_forfeit(play: Hand | Match, action: int, warning: ForfeitWarning) -> bool:
     """Returns whether a `checked_action` was masked out. A hand that is over ignores it."""
-    legal = play.legal_actions()
-    if action in legal:
+    try:
         play.act(action)
-    elif legal:
-        warning.give()
-        play.forfeit()
-        return True
-    return False
+        return False
+    except IllegalActionError:
+        if play.actor is None:
+            return False
+    warning.give()
+    play.forfeit()
+    return True

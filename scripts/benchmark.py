@@ -277,14 +277,16 @@ def seconds_to_run(*arguments: str, checkout: Path = HERE, folder: str | None = 
 class Timer:
     """Gives each player's rate in turn, or 0 for one that this installation lacks."""
 
-    def __init__(self, seconds: float) -> None:
+    def __init__(self, seconds: float, other_checkout: bool) -> None:
         self.seconds, self.players = seconds, dict[str, Player | None]()
+        # An earlier release refuses the options that it lacks. Here that would be a fault.
+        self.lacking = (ImportError, TypeError, ValueError) if other_checkout else ImportError
 
     def __call__(self, name: str) -> float:
         if name not in self.players:
             try:
                 next(player := PLAYERS[name]())  # compiling is not timed
-            except (ImportError, TypeError, ValueError) as error:
+            except self.lacking as error:
                 print(f"Skipping {name}: {error}", file=sys.stderr)
                 player = None
             self.players[name] = player
@@ -353,7 +355,7 @@ def main() -> None:
     parser.add_argument("--device", help="with --training, compare this one with the processor")
     parser.add_argument("--serve", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    timers: list[Callable[[str], float]] = [Timer(options.seconds)]
+    timers: list[Callable[[str], float]] = [Timer(options.seconds, options.serve)]
     if options.serve:
         for name in sys.stdin:
             print(timers[0](name.strip()), flush=True)

@@ -2,6 +2,9 @@
 
 Self-play gets the right frequencies on average, but misses them on each board by about a tenth,
 and a response that knows the board feeds on that. A solved spot shows them exactly.
+
+A network cannot copy the solver exactly, and imitation counts a costly error as it does a harmless
+one. Alone, it loses as much as it gains. So the network is also charged what its play would cost.
 """
 
 from typing import Any
@@ -18,8 +21,10 @@ from stud_agents.search.sampling import strayed
 from stud_env import Array, Rules, Tables
 
 LESSONS_KEPT = 3_000_000
-RATE = 0.25  # of the run's learning rate
+RATE = 0.12  # of the run's learning rate, half way through: at first the lessons are too few
 LESSON_SHARE = 0.75  # rows of the solver's, for each of the original's
+LESSON_WEIGHT = 0.3  # of their mean loss, beside that of the original's rows
+COST_WEIGHT = 30  # of a cost of the whole pot, beside the cross-entropy
 
 
 class Distillation:
@@ -40,10 +45,11 @@ class Distillation:
         self.lessons.take(original, spots, rng)
         games = [self.play(original, each, rng) for each in deal_tables(settings, self.rules, rng)]
         played = [np.concatenate(column) for column in zip(*games, strict=True)]
-        self.pupil.set_rate(RATE * (1 - 0.98 * progress))
+        self.pupil.set_rate(RATE * (1 - 0.98 * abs(2 * progress - 1)))
+        rows = round(LESSON_SHARE * settings.batch_size) + 1
         for own in self.pupil.minibatches(rng, *played):
-            taught = self.lessons.loss(network, round(LESSON_SHARE * settings.batch_size) + 1, rng)
-            loss = imitation_loss(network, *own) + LESSON_SHARE * taught
+            taught = self.lessons.loss(network, rows, rng, COST_WEIGHT)
+            loss = imitation_loss(network, *own) + LESSON_WEIGHT * taught
             self.pupil.descend(loss)
         return len(played[0]), {"distillation_loss": loss.item()}
 

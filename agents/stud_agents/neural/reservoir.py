@@ -40,13 +40,15 @@ class Reservoir:
         self, rng: np.random.Generator, features: Array, masks: Array, targets: Array, weight: float
     ) -> None:
         """Offer [n, features] bytes, with [n, 7] masks and targets, all of one weight."""
+        self._offer(rng, features, masks, targets, np.full(len(features), weight))
+
+    def _offer(self, rng: np.random.Generator, features: Array, *others: Array) -> None:
         numbers = self.seen + np.arange(len(features))
         drawn = rng.integers(np.minimum(numbers + 1, self._widest_draw))
         places = np.where(numbers < self.capacity, numbers, drawn)
         kept = places < self.capacity
-        rows = features[kept], masks[kept], targets[kept], np.array(weight)
-        for column, values in zip(self.columns, rows, strict=True):
-            column[places[kept]] = values
+        for column, values in zip(self.columns, (features, *others), strict=True):
+            column[places[kept]] = values[kept]
         self.seen += len(features)
 
     def batches(
@@ -55,10 +57,10 @@ class Reservoir:
         """Random rows, with their weights scaled to a mean of 1."""
         for _ in range(batches if len(self) else 0):
             rows = rng.integers(len(self), size=size)
-            features, masks, targets, weights = (
+            features, masks, targets, weights, *more = (
                 network.tensor(c.take(rows, 0)) for c in self.columns
             )
-            yield [features, masks, targets.float(), weights / weights.mean()]
+            yield [features, masks, targets.float(), weights / weights.mean(), *more]
 
     def state(self) -> dict[str, Any]:
         """The rows that are kept, and how many have been offered."""

@@ -8,7 +8,10 @@ from learners import QUIET, SMALL, learn, weights
 from stud_agents import evaluate, exploit, resume, train
 from stud_agents.algorithms.deep_dcfr import DeepDCFR
 from stud_agents.algorithms.finding import ALGORITHMS
+from stud_agents.algorithms.lessons import Lessons
 from stud_agents.algorithms.ppo import PPO
+from stud_agents.features.features import Features
+from stud_agents.neural.networks import Network
 from stud_agents.neural.regrets import match_regrets
 from stud_env import BatchEnv, Rules
 from stud_env.policies import worth_choosing
@@ -197,6 +200,23 @@ def test_deep_dcfr_ends_by_learning_from_the_solver_and_resumes_within_that(tmp_
     untaught = learn("deep-dcfr", rules, 18_000, hands=256)  # what the teaching began from
     late = [exploit(agent).parts["river"].msb_per_hand for agent in (whole, untaught)]
     assert late[0] < 0.85 * late[1]
+
+
+def test_a_lesson_charges_for_costs_unless_it_was_stored_without_them():
+    rules, rng = Rules.mini(), np.random.default_rng(0)
+    settings = DeepDCFR.Settings(bfloat16=False)
+    network = Network.of(inputs := Features(rules, settings.features).size, settings)
+    lessons, restored = (Lessons(1000, inputs, settings, rules) for _ in range(2))
+    lessons.take(network, 2, rng)
+
+    def charged(lessons):
+        losses = [lessons.loss(network, 500, np.random.default_rng(1), w).item() for w in (0, 1)]
+        return losses[1] - losses[0]
+
+    restored.restore(state := lessons.state())
+    assert charged(restored) == charged(lessons) > 0.02
+    restored.restore(state | {"columns": state["columns"][:4]})
+    assert (len(restored), charged(restored)) == (600, 0)
 
 
 @pytest.mark.release

@@ -213,7 +213,7 @@ def test_the_gadget_can_take_its_payoffs_from_the_blueprint():
 @pytest.mark.parametrize("rules", [Rules(max_raises=1), Rules(4, max_raises=1)], ids=str)
 def test_the_teachers_targets_are_the_solvers_play_of_the_same_holdings(rules):
     learner = compact_policy("heuristic", rules)
-    ((compact, masks, plays),) = lessons(learner, rules, 1, np.random.default_rng(3))
+    ((compact, masks, plays, costs),) = lessons(learner, rules, 1, np.random.default_rng(3))
     assert {decode(row, rules).street for row in compact} == {6, 7}
     assert plays.sum(axis=1) == pytest.approx(np.ones(300), abs=1e-5)
     assert np.array_equal(plays > 0, masks)
@@ -222,3 +222,7 @@ def test_the_teachers_targets_are_the_solvers_play_of_the_same_holdings(rules):
     shares, facing = equity(compact, rules, 2000), masks[:, Action.FOLD] > 0
     assert plays[facing & (shares > 0.95), Action.FOLD].mean() < 0.02
     assert plays[facing & (shares < 0.1), Action.FOLD].mean() > 0.7
+    # Folding a hand that will win costs the pot, and the solver's own play costs next to nothing.
+    assert np.median(costs[facing & (shares > 0.95), Action.FOLD]) > 0.9
+    assert not np.where(masks, costs, np.inf).min(axis=1).any()
+    assert np.vecdot(plays, costs).mean() < 0.02

@@ -53,6 +53,11 @@ def test_it_plays_the_widest_stakes(table):
     assert won.msb_per_hand > 0
 
 
+def test_constant_raising_loses_heavily_to_it_heads_up():
+    won = evaluate(["blueprint", "raise"], hands=8000, estimator="duplicate").results[0]
+    assert won.msb_per_hand - won.ci95 > 600
+
+
 @pytest.mark.release
 @pytest.mark.parametrize("seats", [3, 8])
 def test_a_table_of_players_who_always_raise_does_not_drive_it_out(seats):

@@ -21,9 +21,9 @@ AGENTS = [(name, recipe) for name in TRAINED for recipe in SHIPPED[name]]
 
 # Digests of each recipe, with its defaults, and of the file that it made. They change together.
 MADE_BY = {
-    "deep-dcfr": "2981d211 b54aa89f",
-    "deep-dcfr-razz": "472d3612 07e9ee5a",
-    "deep-dcfr-hilo": "97a0082c 9e24474b",
+    "deep-dcfr": "daee7f45 293bb109",
+    "deep-dcfr-razz": "dd0667d6 07e9ee5a",
+    "deep-dcfr-hilo": "61d7ec87 9e24474b",
     "deep-dcfr-full": "2cdcbaa7 a9a82d41",
     "deep-dcfr-full-razz": "7155a0e3 fe62b5c3",
     "deep-dcfr-full-hilo": "5765dc32 105af4f2",
@@ -38,7 +38,7 @@ MADE_BY = {
 
 # Each file's `sample_of_play`. While that holds, so do the long matches that a release plays.
 PLAY = {
-    "deep-dcfr": [-2.304, 4.825, 1.15, -2.859],
+    "deep-dcfr": [-5.978, 7.17, 0.807, -1.188],
     "deep-dcfr-razz": [-6.35, 3.785, 4.728, -1.352],
     "deep-dcfr-hilo": [-20.608, 22.734, 3.551, -4.867],
     "deep-dcfr-full": [-33.167, 32.158, -1.041, 1.418],

@@ -38,9 +38,9 @@ class Classes(NamedTuple):
         counts = np.bincount(self.of_holdings[0])
         return np.asarray((1 - share) * self.weights + share * counts / counts.sum())
 
-    def met(self, rival: Array) -> Array:
-        """The weight of the rival's classes that each class can meet."""
-        return np.asarray(rival @ self.payoffs[0][0])
+    def met(self, rival: Array, street: int = 0) -> Array:
+        """The weight of the rival's classes that each class can meet: now, or (1) on the river."""
+        return np.asarray(rival @ self.payoffs[street][0])
 
     def spread(self, weights: Array) -> Array:
         return np.asarray(weights @ self.becomes)

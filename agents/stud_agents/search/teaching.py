@@ -73,6 +73,6 @@ def _lesson(subgame: Subgame, strategies: list[list[Array]], rng: np.random.Gene
 def _costs(subgame: Subgame, cfr: CFR, at: Decision) -> Array:
     """[legal actions, classes], against the holdings with which the rival comes to the decision."""
     rival = cfr.tables[1 - at.player][at.street][REACH, at.node].astype(np.float64)
-    met = rival @ subgame.classes[at.player].payoffs[at.street][0]
+    met = subgame.classes[at.player].met(rival, at.street)
     values = cfr.tables[at.player][at.street][VALUES, at.children] / met.clip(min=1e-30)
     return np.asarray((values.max(axis=0) - values) / subgame.pot)

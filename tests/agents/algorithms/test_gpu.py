@@ -43,3 +43,22 @@ def test_it_resumes_exactly(algorithm, workers, tmp_path):
     with pytest.raises(InterruptedError):
         train_micro(algorithm, tmp_path / "broken", stop, decisions=20_000, **workers)
     assert np.array_equal(weights(resume(tmp_path / "broken")), weights(unbroken))
+
+
+@pytest.mark.parametrize("algorithm", ["deep-dcfr", "ppo"])
+def test_it_resumes_exactly_while_the_solver_teaches_it(algorithm, tmp_path):
+    def stop(run, progress):
+        if progress.decisions > 15_000:
+            raise InterruptedError
+
+    def train_mini(name, watch=None, spots=2):
+        settings = SMALL[algorithm] | QUIET | ON_GPU | {"checkpoint_seconds": 0, "hands": 256}
+        settings |= {"decisions": 20_000, "taught_spots": spots}
+        settings |= {"taught_share": 0.7} if algorithm == "deep-dcfr" else {}
+        return train(algorithm, rules=Rules.mini(), out=tmp_path / name, watch=watch, **settings)
+
+    unbroken = weights(train_mini("unbroken"))
+    with pytest.raises(InterruptedError):
+        train_mini("broken", stop)
+    assert np.array_equal(weights(resume(tmp_path / "broken")), unbroken)
+    assert not np.array_equal(weights(train_mini("untaught", spots=0)), unbroken)

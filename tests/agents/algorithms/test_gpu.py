@@ -12,22 +12,23 @@ pytestmark = [
     pytest.mark.slow,
     pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU"),
 ]
+MICRO = Rules.micro()
 ON_GPU = {"device": "cuda", "bfloat16": True}
 TORCH_LEARNERS = [name for name in SMALL if name != "mccfr"]
 
 
-def train_micro(algorithm, folder, watch=None, **changes):
+def train_on_gpu(algorithm, folder, watch=None, rules=MICRO, **changes):
     settings = SMALL[algorithm] | QUIET | ON_GPU | {"checkpoint_seconds": 0} | changes
-    return train(algorithm, rules=Rules.micro(), out=folder, watch=watch, **settings)
+    return train(algorithm, rules=rules, out=folder, watch=watch, **settings)
 
 
 @pytest.mark.parametrize("algorithm", TORCH_LEARNERS)
 def test_it_learns(algorithm, tmp_path):
     torch.cuda.reset_peak_memory_stats()
     before = torch.cuda.memory_allocated()
-    run = train_micro(algorithm, tmp_path, decisions=600_000, checkpoint_seconds=600)
+    run = train_on_gpu(algorithm, tmp_path, decisions=600_000, checkpoint_seconds=600)
     assert torch.cuda.max_memory_allocated() > before
-    assert exploit(run).msb_per_hand < 0.6 * exploit("random", rules=Rules.micro()).msb_per_hand
+    assert exploit(run).msb_per_hand < 0.6 * exploit("random", rules=MICRO).msb_per_hand
 
 
 @pytest.mark.parametrize(
@@ -39,9 +40,9 @@ def test_it_resumes_exactly(algorithm, workers, tmp_path):
         if progress.iteration == 2:
             raise InterruptedError
 
-    unbroken = train_micro(algorithm, tmp_path / "unbroken", decisions=20_000, **workers)
+    unbroken = train_on_gpu(algorithm, tmp_path / "unbroken", decisions=20_000, **workers)
     with pytest.raises(InterruptedError):
-        train_micro(algorithm, tmp_path / "broken", stop, decisions=20_000, **workers)
+        train_on_gpu(algorithm, tmp_path / "broken", stop, decisions=20_000, **workers)
     assert np.array_equal(weights(resume(tmp_path / "broken")), weights(unbroken))
 
 
@@ -51,14 +52,11 @@ def test_it_resumes_exactly_while_the_solver_teaches_it(algorithm, tmp_path):
         if progress.decisions > 15_000:
             raise InterruptedError
 
-    def train_mini(name, watch=None, spots=2):
-        settings = SMALL[algorithm] | QUIET | ON_GPU | {"checkpoint_seconds": 0, "hands": 256}
-        settings |= {"decisions": 20_000, "taught_spots": spots}
-        settings |= {"taught_share": 0.7} if algorithm == "deep-dcfr" else {}
-        return train(algorithm, rules=Rules.mini(), out=tmp_path / name, watch=watch, **settings)
-
-    unbroken = weights(train_mini("unbroken"))
+    taught = {"rules": Rules.mini(), "decisions": 20_000, "hands": 256, "taught_spots": 2}
+    taught |= {"taught_share": 0.7} if algorithm == "deep-dcfr" else {}
+    unbroken = weights(train_on_gpu(algorithm, tmp_path / "unbroken", **taught))
     with pytest.raises(InterruptedError):
-        train_mini("broken", stop)
+        train_on_gpu(algorithm, tmp_path / "broken", stop, **taught)
     assert np.array_equal(weights(resume(tmp_path / "broken")), unbroken)
-    assert not np.array_equal(weights(train_mini("untaught", spots=0)), unbroken)
+    untaught = train_on_gpu(algorithm, tmp_path / "untaught", **taught | {"taught_spots": 0})
+    assert not np.array_equal(weights(untaught), unbroken)
